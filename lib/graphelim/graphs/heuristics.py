@@ -1,0 +1,166 @@
+"""Quick rules for an elimination order. Each gives an upper bound on the treewidth, no more.
+
+They take a dict of neighbour sets, whose own order breaks ties, and never eliminate `keep`.
+The greedy ones give up, with None, at a table of more than `ceiling` cells.
+"""
+
+from collections.abc import Collection
+from heapq import heapify, heappop, heappush
+from math import inf, prod
+from typing import NamedTuple
+
+from ..names import Variable
+from .plan import Sizes
+from .structure import Neighbours
+
+
+class Candidate(NamedTuple):
+    """An order, with its width and the cells of all its products."""
+
+    order: list[Variable]
+    width: int
+    cells: int
+
+
+def measure(graph: Neighbours, order: list[Variable], sizes: Sizes) -> Candidate:
+    """Follow an order. Each node hands its neighbours on to the one that goes next."""
+    turn = dict.fromkeys(graph, len(order)) | {v: i for i, v in enumerate(order)}
+    later = {v: {u for u in graph[v] if turn[u] > turn[v]} for v in order}
+    width = cells = 0
+    for v in order:
+        scope = later.pop(v)
+        scope.discard(v)
+        width = max(width, len(scope))
+        cells += sizes[v] * prod(map(sizes.__getitem__, scope))
+        if scope and (heir := min(scope, key=turn.__getitem__)) in later:
+            later[heir] |= scope
+    return Candidate(order, width, cells)
+
+
+def min_degree(
+    graph: Neighbours, sizes: Sizes, keep: Collection[Variable] = (), ceiling: float = inf
+) -> Candidate | None:
+    """Always take the node with the fewest neighbours."""
+    graph = {v: set(around) for v, around in graph.items()}
+    nodes = list(graph)
+    rank = {v: i for i, v in enumerate(nodes) if v not in keep}
+    heap = [(len(graph[v]), i) for v, i in rank.items()]
+    heapify(heap)
+    order, width, cells = [], 0, 0
+    while rank:
+        degree, i = heappop(heap)
+        v = nodes[i]
+        if v not in rank or degree != len(graph[v]):
+            continue  # an entry from before the node's neighbours changed
+        del rank[v]
+        scope, table = graph[v], sizes[v]
+        for u in scope:
+            table *= sizes[u]
+            around = graph[u]
+            around |= scope
+            around.discard(u)
+            around.discard(v)
+            if u in rank:
+                heappush(heap, (len(around), rank[u]))
+        if table > ceiling:
+            return None
+        order.append(v)
+        width, cells = max(width, degree), cells + table
+    return Candidate(order, width, cells)
+
+
+def min_fill(
+    graph: Neighbours,
+    sizes: Sizes,
+    keep: Collection[Variable] = (),
+    ceiling: float = inf,
+    weighted: bool = False,
+) -> Candidate | None:
+    """Always take the node that adds the fewest edges.
+
+    If `weighted`, an edge counts as the product of its ends' state counts. Scores are adjusted
+    edge by edge: recounting the pairs around a hub would take quadratic time.
+    """
+    graph = {v: set(around) for v, around in graph.items()}
+    nodes = list(graph)
+    rank = {v: i for i, v in enumerate(nodes) if v not in keep}
+    weight = sizes if weighted else dict.fromkeys(graph, 1)
+
+    def total(group: Collection[Variable]) -> int:
+        return sum(map(weight.__getitem__, group)) if weighted else len(group)
+
+    mass = {v: total(around) for v, around in graph.items()}
+    fill = {
+        v: sum(weight[u] * (mass[v] - weight[u] - total(around & graph[u])) for u in around) // 2
+        for v, around in graph.items()
+    }
+    heap = [(fill[v], i) for v, i in rank.items()]
+    heapify(heap)
+    order, width, cells = [], 0, 0
+    while rank:
+        score, i = heappop(heap)
+        v = nodes[i]
+        if v not in rank or score != fill[v]:
+            continue
+        del rank[v]
+        scope = graph[v]
+        table = sizes[v] * prod(map(sizes.__getitem__, scope))
+        if table > ceiling:
+            return None
+        changed = set(scope)
+        for a in scope if score else ():
+            for b in scope - graph[a] - {a}:
+                common = graph[a] & graph[b]
+                for c in common:
+                    fill[c] -= weight[a] * weight[b]
+                changed |= common
+                shared = total(common)
+                for near, far in (a, b), (b, a):
+                    fill[near] += weight[far] * (mass[near] - shared)
+                    mass[near] += weight[far]
+                    graph[near].add(far)
+        for u in scope:
+            graph[u].remove(v)
+            mass[u] -= weight[v]
+            fill[u] -= weight[v] * (mass[u] + weight[u] - mass[v])
+        for u in changed:
+            if u in rank:
+                heappush(heap, (fill[u], rank[u]))
+        order.append(v)
+        width, cells = max(width, len(scope)), cells + table
+    return Candidate(order, width, cells)
+
+
+def sweeps(graph: Neighbours, sizes: Sizes, keep: Collection[Variable] = ()) -> list[Candidate]:
+    """Cuthill-McKee: cross each component breadth first from one far end, low degrees first.
+
+    The front can be walked in two directions, and on an oblong mesh one of them is narrower.
+    """
+    rank = {v: i for i, v in enumerate(graph)}
+
+    def cross(start: Variable, direction: int) -> dict[Variable, int]:
+        depth, queue = {start: 0}, [start]
+        for v in queue:
+            fresh = [u for u in graph[v] if u not in depth]
+            fresh.sort(key=lambda u: (len(graph[u]), rank[u]))
+            queue += fresh[::direction] if v == start else fresh
+            depth.update(dict.fromkeys(fresh, depth[v] + 1))
+        return {v: depth[v] for v in queue}
+
+    def far_end(start: Variable) -> Variable:
+        reach = -1
+        while True:
+            depth = cross(start, 1)
+            end = max(depth, key=lambda u: (depth[u], -len(graph[u]), -rank[u]))
+            if depth[end] <= reach:
+                return end
+            start, reach = end, depth[end]
+
+    forward: dict[Variable, int] = {}
+    backward: dict[Variable, int] = {}
+    for v in graph:
+        if v not in forward:
+            start = far_end(v)
+            forward.update(cross(start, 1))
+            backward.update(cross(start, -1))
+    return [measure(graph, [v for v in o if v not in keep], sizes) for o in (forward, backward)]

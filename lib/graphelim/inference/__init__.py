@@ -1,0 +1,1 @@
+"""Numbers: the queries, the elimination loop, and the kernel that does its arithmetic."""

@@ -1,0 +1,84 @@
+"""Variable elimination: the loop, and the two queries that are one run of it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..factor import Evidence, Factor, align, check_axes
+from ..graphs.grouping import grouped
+from ..graphs.plan import Plan, Scope
+from ..model import Model
+from ..names import Variable, distinct
+from .kernel import max_product, sum_product
+from .preparation import MAX_BYTES, check_memory, fixed_states, impossible, prepare, without_barren
+from .tables import Table, log_value, normalized
+
+
+def eliminate(plan: Plan, tables: Sequence[Table]) -> Table:
+    """Run a plan, and return the product of what is left."""
+    active = dict(enumerate(tables))
+    for variables, inputs, message, scope in grouped(plan):
+        active[message] = sum_product([active.pop(i) for i in inputs], variables, scope)
+    return sum_product(list(active.values()), (), plan.keep)
+
+
+def all_messages(plan: Plan, tables: Sequence[Table], sums: int | None = None) -> list[Table]:
+    """Run a plan and keep every table. After the first `sums` steps, maximize instead."""
+    made = list(tables)
+    for count, step in enumerate(plan.steps):
+        combine = sum_product if sums is None or count < sums else max_product
+        made.append(combine([made[i] for i in step.inputs], (step.variable,), step.scope))
+    return made
+
+
+def posterior(
+    model: Model,
+    variables: Any,
+    evidence: Evidence | None = None,
+    order: Any = None,
+    max_bytes: float = MAX_BYTES,
+) -> Factor:
+    """p(variables | evidence), with its axes in the order asked.
+
+    >>> from graphelim import examples
+    >>> posterior(examples.asia(), "lung", {"xray": "yes", "smoke": "yes"})
+    Factor({'lung': ['yes', 'no']}, [0.645991, 0.354009])
+    """
+    at = fixed_states(model, evidence)
+    query = distinct(variables, model.states, "The query")
+    factors = without_barren(model, [*query, *(evidence or ())])
+    plan, tables = prepare(model, factors, at, free(query, at), order, max_bytes)
+    check_memory(plan, max_bytes)
+    if len(plan.keep) < len(query):  # observed variables get their axes back in the answer
+        check_memory(Plan((), model.sizes, (), (), query), max_bytes)
+    return distribution(model, eliminate(plan, tables), query, at, evidence)
+
+
+def log_partition(
+    model: Model, evidence: Evidence | None = None, order: Any = None, max_bytes: float = MAX_BYTES
+) -> float:
+    """ln Z with the evidence applied, which for a Bayesian network is ln p(evidence)."""
+    at = fixed_states(model, evidence)
+    plan, tables = prepare(model, without_barren(model, evidence or ()), at, (), order, max_bytes)
+    check_memory(plan, max_bytes)
+    return log_value(eliminate(plan, tables))
+
+
+def free(variables: Scope, at: dict[Variable, int]) -> Scope:
+    return tuple([v for v in variables if v not in at])
+
+
+def distribution(
+    model: Model, table: Table, query: Scope, at: dict[Variable, int], evidence: Evidence | None
+) -> Factor:
+    """Normalize the last table. An observed query variable has all its weight on one state."""
+    values = normalized(table)
+    if values is None:
+        raise impossible(evidence)
+    if table.scope != query:
+        check_axes(len(query))
+        known = align(np.asarray(values), table.scope, free(query, at))
+        values = np.zeros([model.sizes[v] for v in query])
+        values[tuple(at.get(v, slice(None)) for v in query)] = known
+    return Factor._trusted({v: model.states[v] for v in query}, values)
