@@ -12,7 +12,7 @@ import numpy as np
 from .errors import GraphElimError
 from .factor import Factor, Frozen, States, shared_states
 from .graphs.structure import check_acyclic
-from .names import Variable, listing
+from .names import Variable, listing, several
 
 ROW_TOLERANCE = 0.01  # published tables are rounded
 
@@ -52,11 +52,18 @@ class Model(Frozen):
 
 
 class MarkovNetwork(Model):
-    """An undirected model, p(x) = (1/Z) ∏ ψ_C(x_C), with one factor for each potential."""
+    """An undirected model, p(x) = (1/Z) ∏ ψ_C(x_C), with one factor for each potential.
 
-    def __init__(self, factors: Iterable[Factor]) -> None:
+    Variables are listed as the factors first mention them, after any that `variables` names.
+    """
+
+    def __init__(self, factors: Iterable[Factor], variables: Any = None) -> None:
         factors = _checked(factors)
-        self._set(factors, shared_states(factors))
+        states = shared_states(factors)
+        self._set(factors, {v: states[v] for v in several(variables, states)} | states)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.factors, list(self.states))
 
     @cached_property
     def graph(self) -> nx.Graph:

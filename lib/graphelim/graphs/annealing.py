@@ -9,7 +9,7 @@ from collections.abc import Callable
 from math import log, log2
 
 from ..names import Variable
-from .heuristics import Candidate, measure
+from .heuristics import Candidate, Tick, measure
 from .plan import Sizes
 from .structure import Neighbours
 
@@ -21,6 +21,7 @@ def anneal(
     moves: int,
     seed: int = 0,
     heat: float = 0.5,
+    tick: Tick = None,
 ) -> Candidate:
     """Try `moves` moves, cooling from `heat` to zero. Nodes outside the order are kept."""
     count = len(order)
@@ -42,6 +43,8 @@ def anneal(
 
     uniform = random.Random(seed).random
     for move in range(moves):
+        if tick and not move & 255:
+            tick()
         v = int(uniform() * count)
         p = parent[v]
         if p == count:

@@ -4,14 +4,16 @@ They take a dict of neighbour sets, whose own order breaks ties, and never elimi
 The greedy ones give up, with None, at a table of more than `ceiling` cells.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from heapq import heapify, heappop, heappush
 from math import inf, prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ..names import Variable
 from .plan import Sizes
 from .structure import Neighbours
+
+Tick: TypeAlias = Callable[[], None] | None  # called often; it ends the search by raising
 
 
 class Candidate(NamedTuple):
@@ -38,7 +40,11 @@ def measure(graph: Neighbours, order: list[Variable], sizes: Sizes) -> Candidate
 
 
 def min_degree(
-    graph: Neighbours, sizes: Sizes, keep: Collection[Variable] = (), ceiling: float = inf
+    graph: Neighbours,
+    sizes: Sizes,
+    keep: Collection[Variable] = (),
+    ceiling: float = inf,
+    tick: Tick = None,
 ) -> Candidate | None:
     """Always take the node with the fewest neighbours."""
     graph = {v: set(around) for v, around in graph.items()}
@@ -64,6 +70,8 @@ def min_degree(
                 heappush(heap, (len(around), rank[u]))
         if table > ceiling:
             return None
+        if tick:
+            tick()
         order.append(v)
         width, cells = max(width, degree), cells + table
     return Candidate(order, width, cells)
@@ -75,6 +83,7 @@ def min_fill(
     keep: Collection[Variable] = (),
     ceiling: float = inf,
     weighted: bool = False,
+    tick: Tick = None,
 ) -> Candidate | None:
     """Always take the node that adds the fewest edges.
 
@@ -90,10 +99,12 @@ def min_fill(
         return sum(map(weight.__getitem__, group)) if weighted else len(group)
 
     mass = {v: total(around) for v, around in graph.items()}
-    fill = {
-        v: sum(weight[u] * (mass[v] - weight[u] - total(around & graph[u])) for u in around) // 2
-        for v, around in graph.items()
-    }
+    fill = {}
+    for v, around in graph.items():
+        if tick:
+            tick()
+        twice = sum(weight[u] * (mass[v] - weight[u] - total(around & graph[u])) for u in around)
+        fill[v] = twice // 2
     heap = [(fill[v], i) for v, i in rank.items()]
     heapify(heap)
     order, width, cells = [], 0, 0
@@ -109,6 +120,8 @@ def min_fill(
             return None
         changed = set(scope)
         for a in scope if score else ():
+            if tick:
+                tick()
             for b in scope - graph[a] - {a}:
                 common = graph[a] & graph[b]
                 for c in common:

@@ -1,6 +1,6 @@
 """The symbolic half of elimination: what each step will do, and what it will cost."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -71,16 +71,16 @@ class Plan:
     @cached_property
     def fill_in(self) -> tuple[list[Edge], ...]:
         """For each step, the edges that its message adds to the graph."""
-        joined = {
-            frozenset(pair)
-            for scope in self.scopes[: self.factor_count]
-            for pair in combinations(scope, 2)
-        }
-        added = []
+        return tuple(self.fills())
+
+    def fills(self) -> Iterator[list[Edge]]:
+        """`fill_in`, one step at a time, for a plan too wide to list it all."""
+        factors = self.scopes[: self.factor_count]
+        joined = {frozenset(pair) for scope in factors for pair in combinations(scope, 2)}
         for step in self.steps:
-            added.append([e for e in combinations(step.scope, 2) if frozenset(e) not in joined])
-            joined.update(map(frozenset, added[-1]))
-        return tuple(added)
+            added = [edge for edge in combinations(step.scope, 2) if frozenset(edge) not in joined]
+            joined.update(map(frozenset, added))
+            yield added
 
     def cells_of(self, scope: Iterable[Variable]) -> int:
         return prod(map(self.sizes.__getitem__, scope))

@@ -1,6 +1,6 @@
 """Elimination on the graph alone: cliques, fill-in, width and chordless cycles."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from numbers import Integral
 from typing import Any
@@ -63,29 +63,36 @@ def is_triangulated(graph: nx.Graph) -> bool:
 
 
 def chordless_cycle(graph: nx.Graph) -> list[Variable] | None:
-    """A cycle of four or more nodes with no chord, or None if the graph is triangulated.
-
-    Visit next whichever node has the most visited neighbours. In a triangulated graph those
-    neighbours always form a clique (Tarjan and Yannakakis, 1984). The first time they do not,
-    the visited nodes hold a chordless cycle through the newcomer.
-    """
+    """A cycle of four or more nodes with no chord, or None if the graph is triangulated."""
     simple = undirected(graph)
-    earlier: dict[Variable, list[Variable]] = {v: [] for v in simple}
-    by_count = [list(simple)[::-1]]
     visited: set[Variable] = set()
+    for v, earlier in most_neighbours_first(simple.adj):
+        if any(not simple.has_edge(u, earlier[-1]) for u in earlier[:-1]):
+            return _cycle_through(simple, v, earlier, visited)
+        visited.add(v)
+    return None
+
+
+def most_neighbours_first(
+    graph: Mapping[Variable, Iterable[Variable]],
+) -> Iterator[tuple[Variable, list[Variable]]]:
+    """Always visit the node with the most visited neighbours, and yield it with them.
+
+    In a triangulated graph those neighbours form a clique, so the reverse of this order adds no
+    edge (Tarjan and Yannakakis, 1984). The first time they do not, a chordless cycle has closed.
+    """
+    waiting: dict[Variable, list[Variable]] = {v: [] for v in graph}
+    by_count = [list(graph)[::-1]]
     while by_count:
         if not by_count[-1]:
             by_count.pop()
-        elif (v := by_count[-1].pop()) not in visited:
-            if any(not simple.has_edge(u, earlier[v][-1]) for u in earlier[v][:-1]):
-                return _cycle_through(simple, v, earlier[v], visited)
-            visited.add(v)
-            for u in simple[v]:
-                if u not in visited:
-                    earlier[u].append(v)
-                    by_count += [[] for _ in range(len(earlier[u]) + 1 - len(by_count))]
-                    by_count[len(earlier[u])].append(u)
-    return None
+        elif (v := by_count[-1].pop()) in waiting:
+            yield v, waiting.pop(v)
+            for u in graph[v]:
+                if u in waiting:
+                    waiting[u].append(v)
+                    by_count += [[] for _ in range(len(waiting[u]) + 1 - len(by_count))]
+                    by_count[len(waiting[u])].append(u)
 
 
 def _cycle_through(

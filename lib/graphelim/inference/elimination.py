@@ -11,14 +11,22 @@ from ..graphs.plan import Plan, Scope
 from ..model import Model
 from ..names import Variable, distinct
 from .kernel import max_product, sum_product
-from .preparation import MAX_BYTES, check_memory, fixed_states, impossible, prepare, without_barren
+from .preparation import (
+    MAX_BYTES,
+    check_memory,
+    fixed_states,
+    impossible,
+    prepare,
+    watched,
+    without_barren,
+)
 from .tables import Table, log_value, normalized
 
 
 def eliminate(plan: Plan, tables: Sequence[Table]) -> Table:
     """Run a plan, and return the product of what is left."""
     active = dict(enumerate(tables))
-    for variables, inputs, message, scope in grouped(plan):
+    for variables, inputs, message, scope in watched(plan, list(grouped(plan)), "eliminating"):
         active[message] = sum_product([active.pop(i) for i in inputs], variables, scope)
     return sum_product(list(active.values()), (), plan.keep)
 
@@ -26,7 +34,7 @@ def eliminate(plan: Plan, tables: Sequence[Table]) -> Table:
 def all_messages(plan: Plan, tables: Sequence[Table], sums: int | None = None) -> list[Table]:
     """Run a plan and keep every table. After the first `sums` steps, maximize instead."""
     made = list(tables)
-    for count, step in enumerate(plan.steps):
+    for count, step in enumerate(watched(plan, plan.steps, "eliminating")):
         combine = sum_product if sums is None or count < sums else max_product
         made.append(combine([made[i] for i in step.inputs], (step.variable,), step.scope))
     return made

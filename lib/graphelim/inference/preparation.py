@@ -1,9 +1,9 @@
 """From a question to a plan: apply the evidence, prune, choose the order, check the memory."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import GraphElimError, ImpossibleEvidence, TooLarge
 from ..factor import Evidence, Factor, positions
@@ -12,9 +12,13 @@ from ..graphs.plan import BYTES_PER_CELL, Plan, Scope, make_plan
 from ..graphs.structure import Neighbours, with_ancestors
 from ..model import BayesianNetwork, Model
 from ..names import Variable, distinct, listing
+from ..progress import progress_bar
 from .tables import Table, observed
 
 MAX_BYTES = 4 * 2**30
+LONG_WORK = 2**28  # cells
+
+T = TypeVar("T")
 
 
 def fixed_states(model: Model, evidence: Evidence | None) -> dict[Variable, int]:
@@ -82,6 +86,19 @@ def check_memory(plan: Plan, max_bytes: float, copies_kept: int = 0) -> None:
             f"the order has width {plan.width}. Try a better order, fewer query variables, "
             "evidence that cuts the graph, a larger max_bytes, or an approximate method."
         )
+
+
+def watched(plan: Plan, work: Sequence[T], label: str) -> Iterable[T]:
+    """The pieces of a plan's work. If it will be long, a progress bar follows them."""
+    long = sum([step.cells for step in plan.steps]) >= LONG_WORK
+    return _with_bar(work, label) if long else work
+
+
+def _with_bar(work: Sequence[T], label: str) -> Iterator[T]:
+    with progress_bar(label, len(work)) as bar:
+        for item in work:
+            yield item
+            bar.update(1)
 
 
 def in_units(count: float) -> str:

@@ -90,3 +90,18 @@ def normalized(table: Table) -> Array | None:
         values = np.exp(values - values.max())
     total = values.sum()
     return values / total if total else None
+
+
+def is_zero(table: Table) -> bool:
+    """Whether the one entry of a table with no variables is zero."""
+    return bool(table.values == (-math.inf if table.reach == math.inf else 0))
+
+
+def reciprocal(table: Table) -> Table:
+    """One over each entry. A zero gives 1: it only ever divides a zero, which stays zero."""
+    scope, values, shift, reach = table
+    if reach == math.inf:
+        return Table(scope, np.where(values == -math.inf, 0, -values), -shift, reach)
+    if reach > SAFE_REACH:  # one over a very small number would overflow
+        return reciprocal(Table(scope, logarithms(table), shift, math.inf))
+    return Table(scope, 1 / (values + (values == 0)), -shift, reach)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import GraphElimError
 from ..factor import Evidence, Factor, align
 from ..graphs.plan import Plan, Scope
 from ..model import Model
-from ..names import distinct
+from ..names import State, Variable, distinct
 from .elimination import all_messages, distribution, free
 from .kernel import sum_product
+from .maximization import trace_back
 from .preparation import MAX_BYTES, check_memory, fixed_states, prepare, without_barren
 from .tables import LN2, SAFE_REACH, Table, log_value, logarithms
 
@@ -30,6 +32,7 @@ class Trace:
     log_scales: tuple[float, ...]
     posterior: Factor
     log_partition: float
+    best: dict[Variable, State]  # the traceback of a maximizing run, in the order of its choices
 
     @property
     def messages(self) -> tuple[Factor, ...]:
@@ -64,8 +67,8 @@ def trace(
 ) -> Trace:
     """Run that plan one step at a time.
 
-    With `maximize`, max takes the place of every sum and nothing is pruned, so `posterior` is
-    the normalized max-marginal and, for an empty query, `log_partition` is the best log weight.
+    With `maximize`, max takes the place of every sum, nothing is pruned or kept, and
+    `log_partition` is the logarithm of the best weight.
 
     >>> from graphelim import examples
     >>> trace(examples.square(), 4, order=[1, 2, 3]).messages[-1]
@@ -73,6 +76,8 @@ def trace(
     """
     at = fixed_states(model, evidence)
     query = distinct(variables, model.states, "The query")
+    if maximize and query:
+        raise GraphElimError("A maximizing trace eliminates every variable, so it takes no query.")
     needed = [*query, *(evidence or ())] if prune and not maximize else model.states
     factors = without_barren(model, needed)
     steps, inputs = prepare(model, factors, at, free(query, at), order, max_bytes)
@@ -81,6 +86,7 @@ def trace(
     last = sum_product([made[i] for i in steps.left], (), steps.keep)
     answer = distribution(model, last, query, at, evidence)
     shown = [_as_factor(model, table, scope) for table, scope in zip(made, steps.scopes)]
+    best = trace_back(steps.steps, made) if maximize else {}
     return Trace(
         plan=steps,
         factors=tuple(factors),
@@ -88,6 +94,7 @@ def trace(
         log_scales=tuple(scale for _, scale in shown),
         posterior=answer,
         log_partition=log_value(sum_product([last], last.scope, ())),
+        best={v: model.states[v][i] for v, i in best.items()},
     )
 
 

@@ -1,0 +1,41 @@
+"""Pictures, tables and widgets. Only this package imports Graphviz, matplotlib or ipywidgets."""
+
+from .charts import bars, image, plot
+from .controls import Slider, evidence_sliders, steps, switches
+from .diagnosis import diagnosis
+from .figure import Figure, Picture, above, at_least
+from .graph import draw_graph, legend
+from .layout import Layout, grid_layout
+from .live import MAX_BYTES, Live
+from .notation import fixed, names, number, power, statement
+from .stepper import stepper
+from .tables import factor_table, table
+
+__all__ = [
+    "MAX_BYTES",
+    "Figure",
+    "Layout",
+    "Live",
+    "Picture",
+    "Slider",
+    "above",
+    "at_least",
+    "bars",
+    "diagnosis",
+    "draw_graph",
+    "evidence_sliders",
+    "factor_table",
+    "fixed",
+    "grid_layout",
+    "image",
+    "legend",
+    "names",
+    "number",
+    "plot",
+    "power",
+    "statement",
+    "stepper",
+    "steps",
+    "switches",
+    "table",
+]

@@ -1,0 +1,82 @@
+"""Sliders. Each has a `chosen` value, which is what a frame function receives."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Any
+
+import ipywidgets
+
+from ..factor import Evidence, positions
+from ..model import Model
+from ..names import Variable, several, unknown
+from .notation import name, number
+from .shapes import text_width
+
+UNOBSERVED = object()  # a group of sliders leaves out whichever stand here
+
+
+class Slider(ipywidgets.SelectionSlider):  # type: ignore[misc]
+    """A slider over a list of values, or over a dict from labels to values."""
+
+    def __init__(self, title: str, options: Iterable[Any], start: Any = None) -> None:
+        if isinstance(options, Mapping):
+            pairs = [(str(key), value) for key, value in options.items()]
+            keys = list(options)
+        else:
+            keys = list(options)
+            pairs = [(name(x) if isinstance(x, tuple) else number(x), x) for x in keys]
+        if start is not None and start not in keys:
+            raise unknown(start, keys, f"a position of the slider {title!r}")
+        self.title, self.choices = title, [value for _, value in pairs]
+        self.room = max(text_width(text, 13) for text, _ in pairs) + 8
+        # A description is typeset as mathematics, except inside <code>.
+        tricky = "$" in title or "\\" in title
+        super().__init__(
+            options=[(text, i) for i, (text, _) in enumerate(pairs)],
+            index=0 if start is None else keys.index(start),
+            description=f"<code>{escape(title)}</code>" if tricky else title,
+            description_allow_html=tricky,
+        )
+
+    @property
+    def chosen(self) -> Any:
+        return self.choices[self.index]
+
+
+def steps(first: float, last: float, step: float) -> list[float]:
+    """Evenly spaced values for a slider, both ends included.
+
+    >>> steps(0, 0.3, 0.1)
+    [0.0, 0.1, 0.2, 0.3]
+    """
+    return [round(first + i * step, 10) + 0.0 for i in range(round((last - first) / step) + 1)]
+
+
+def evidence_sliders(
+    model: Model, variables: Any, start: Evidence | None = None
+) -> dict[Variable, Slider]:
+    """One slider for each variable: unobserved, or in one of its states."""
+    at, sliders = positions(start, model.states), {}
+    for v in several(variables, model.states):
+        states = {_Label(state): state for state in model.states[v]}
+        sliders[v] = Slider(name(v), {_Label("unobserved"): UNOBSERVED} | states)
+        sliders[v].index = at.get(v, -1) + 1
+    return sliders
+
+
+def switches(
+    nodes: Iterable[Variable], on: Iterable[Variable] = (), words: Iterable[str] = ()
+) -> dict[Variable, Slider]:
+    """One two-way slider for each node. A frame receives the nodes that are switched on."""
+    (no, yes), on = words or ("unobserved", "observed"), set(on)
+    return {v: Slider(name(v), {no: UNOBSERVED, yes: True}, yes if v in on else no) for v in nodes}
+
+
+class _Label:
+    """Keeps apart two states that print alike, such as 1 and "1"."""
+
+    def __init__(self, state: Any) -> None:
+        self.text = str(state)
+
+    def __str__(self) -> str:
+        return self.text

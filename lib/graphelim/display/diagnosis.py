@@ -1,0 +1,44 @@
+"""Evidence sliders with posterior bars."""
+
+from typing import Any
+
+from ..factor import Evidence
+from ..inference.elimination import log_partition, posterior
+from ..model import Model
+from ..names import distinct
+from .charts import bars
+from .controls import evidence_sliders
+from .figure import Figure
+from .graph import draw_graph, legend
+from .layout import Layout
+from .live import MAX_BYTES, Live
+from .notation import name, power
+
+
+def diagnosis(model: Model, query: Any, observe: Any, evidence: Evidence | None = None) -> Live:
+    """A slider for each variable in `observe`, and a posterior for each in `query`.
+
+    A bar is the probability of the variable's first state, and a tick its value with no evidence.
+    """
+    asked, layout = distinct(query, model.states, "The query"), Layout(model.graph)
+
+    def beliefs(evidence: Evidence) -> dict[str, float]:
+        return {
+            f"{name(v)} = {model.states[v][0]}": float(
+                posterior(model, [v], evidence, max_bytes=MAX_BYTES).values[0]
+            )
+            for v in asked
+        }
+
+    prior, total = beliefs({}), log_partition(model, max_bytes=MAX_BYTES)
+
+    def frame(evidence: Evidence) -> Figure:
+        chart = bars(
+            beliefs(evidence), "Posterior (the tick is the prior)", before=prior, width=220
+        )
+        chance = power(log_partition(model, evidence, max_bytes=MAX_BYTES) - total)
+        graph = draw_graph(model.graph, layout, query=list(asked), evidence=evidence)
+        key = legend(query="asked about", evidence="observed")
+        return Figure([chart, graph], key, f"The evidence has probability {chance}.")
+
+    return Live(frame, evidence=evidence_sliders(model, observe, evidence))

@@ -1,0 +1,156 @@
+"""Drawing a graph. Each role has its own colour, backed by its own outline."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import networkx as nx
+
+from ..graphs.structure import Edge
+from ..names import Variable, several
+from .figure import Picture, beside, label, titled
+from .layout import NODE, Layout
+from .notation import name, names
+from .shapes import Box, Group, Line, Point, Runs, Shape, Text, text_width
+
+DASHED = (6, 4)
+
+
+def draw_graph(
+    graph: nx.Graph,
+    layout: Layout | None = None,
+    *,
+    query: Any = None,
+    evidence: Any = None,
+    current: Any = None,
+    focus: Any = None,
+    gone: Any = None,
+    fill: Iterable[Edge] = (),
+    bold: Iterable[Edge] = (),
+    arrows: Iterable[Edge] = (),
+    notes: Mapping[Edge, str] | None = None,
+    faces: Mapping[Variable, Picture] | None = None,
+    title: Runs = "",
+) -> Picture:
+    """Draw a graph, in the places of `layout` if one is given. Each role takes a node or several.
+
+    `fill` edges are added as dashes, `bold` ones stand out, `arrows` show messages, and `notes`
+    label edges. `faces` replace the labels of nodes.
+    """
+    layout = layout or Layout(graph)
+    given = {"query": query, "evidence": evidence, "current": current, "focus": focus, "gone": gone}
+    roles = {
+        role: set(several(list(nodes) if isinstance(nodes, Mapping) else nodes, layout.centres))
+        for role, nodes in given.items()
+    }
+    fill, bold, arrows = list(fill), list(bold), list(arrows)
+    added, strong = set(map(frozenset, fill)), set(map(frozenset, bold))
+    edges = [(u, v) for u, v in graph.edges() if u != v and frozenset((u, v)) not in added]
+
+    shapes: list[Shape] = []
+    for u, v in [*edges, *fill]:
+        if frozenset((u, v)) in strong:
+            shapes.append(Line(layout.route(u, v), "focus", 7, opacity=0.45))
+    for u, v in edges:
+        faded = u in roles["gone"] or v in roles["gone"]
+        line = Line(layout.route(u, v), "faint" if faded else "ink", 1.1, opacity=1 - 0.5 * faded)
+        shapes += _arrow(line, 8) if graph.is_directed() else [line]
+    for u, v in fill:
+        faded = u in roles["gone"] or v in roles["gone"]
+        shapes.append(Line(layout.route(u, v), "fill", 2.2, DASHED, opacity=1 - 0.7 * faded))
+    for u, v in arrows:
+        newest = (u, v) == arrows[-1] and u in roles["current"]
+        shapes += _arrow(Line(_offset(layout.route(u, v)), "current" if newest else "focus", 2), 8)
+    for (u, v), note in (notes or {}).items():
+        route, width = layout.route(u, v), text_width(note, 10) + 6
+        x, y = (sum(pair) / 2 for pair in zip(route[len(route) // 2], route[len(route) // 2 - 1]))
+        shapes += [Box(x - width / 2, y - 7, width, 14, 3, "paper"), Text(x, y, note, 0.5, size=10)]
+    for i, v in enumerate(layout.centres):
+        if v in graph:
+            own = {role for role, nodes in roles.items() if v in nodes}
+            face = faces[v] if faces else layout.labels[v]
+            tags = ("data-node", str(i)), ("aria-label", name(v))
+            x, y = layout.centres[v]
+            shapes.append(Group(x, y, _node(layout.boxes[v], own, face), tags))
+
+    joint = "→" if graph.is_directed() else "–"
+    said = [f"{len(graph)} nodes, {len(edges)} edges"]
+    if 0 < len(edges) <= 16:
+        said[0] += ": " + _pairs(edges, joint)
+    said += [
+        f"{role}: {names(v for v in layout.centres if v in of)}" for role, of in roles.items() if of
+    ]
+    for kind, pairs, sign in ("added", fill, "–"), ("bold", bold, "–"), ("messages", arrows, "→"):
+        if pairs:
+            said.append(f"{kind}: {_pairs(pairs, sign)}")
+    said += [face.text for face in (faces or {}).values()]
+    return titled(
+        title, Picture(shapes, layout.width, layout.height, f"Graph of {'; '.join(said)}")
+    )
+
+
+def legend(**meanings: str) -> Picture:
+    """A key, such as legend(query="asked", fill="fill-in"). `bold` and `arrows` are roles too."""
+    entries = []
+    for role, meaning in meanings.items():
+        stroke: list[Point] = [(0, 10), (22, 10)]
+        lines: dict[str, list[Shape]] = {
+            "fill": [Line(stroke, "fill", 2.2, DASHED)],
+            "bold": [Line(stroke, "focus", 7, opacity=0.45), Line(stroke)],
+            "arrows": _arrow(Line(stroke, "focus", 2), 8),
+        }
+        sample = lines.get(role) or [Group(12, 10, _node((13, 13), {role}, ""))]
+        entries.append(beside(Picture(sample, 22, 20, ""), label(meaning, 11), gap=5))
+    key = beside(*entries, gap=14)
+    return Picture(key.shapes, key.width, key.height, "")
+
+
+def _node(box: Point, roles: set[str], face: str | Picture) -> list[Shape]:
+    """Evidence is square, a query has a second ring, and a node that has gone is dotted."""
+    width, height = box
+    radius = 2 if "evidence" in roles else min(height, NODE) / 2
+    outline = Box(-width / 2, -height / 2, width, height, radius, "paper")
+    role = next((r for r in ("current", "evidence", "gone", "focus", "query") if r in roles), "")
+    styles: dict[str, dict[str, Any]] = {
+        "current": {"fill": "current", "opacity": 0.5, "stroke": "current", "thickness": 3.5},
+        "evidence": {"fill": "evidence", "opacity": 0.4, "stroke": "evidence", "thickness": 1.5},
+        "gone": {"stroke": "faint", "dashes": (2, 2)},
+        "focus": {"fill": "focus", "opacity": 0.25, "stroke": "focus", "thickness": 2.2},
+        "query": {"fill": "query", "opacity": 0.2, "stroke": "query", "thickness": 1.5},
+        "": {"stroke": "ink", "thickness": 1.1},
+    }
+    shapes: list[Shape] = [outline, outline._replace(**styles[role])]
+    if "query" in roles or ("focus" in roles and role == "evidence"):
+        ring = outline.x - 3.5, outline.y - 3.5, width + 7, height + 7, radius + 3.5
+        shapes.append(Box(*ring, stroke="query" if "query" in roles else "focus", thickness=1.8))
+    if isinstance(face, Picture):
+        return [*shapes, Group(-face.width / 2, -face.height / 2, face.shapes)]
+    return (
+        [*shapes, Text(0, 0, face, 0.5, "faint" if role == "gone" else "ink")] if face else shapes
+    )
+
+
+def _arrow(line: Line, length: float) -> list[Shape]:
+    x, y = line.points[-1]
+    shaft = [p for p in line.points if math.dist(p, (x, y)) > length] or [line.points[0]]
+    angle = math.atan2(y - shaft[-1][1], x - shaft[-1][0])
+
+    def back(turn: float, distance: float) -> Point:
+        return x - distance * math.cos(angle + turn), y - distance * math.sin(angle + turn)
+
+    head = [back(0.36, length), (x, y), back(-0.36, length), back(0.36, length)]
+    return [
+        line._replace(points=[*shaft, back(0, 0.9 * length)]),
+        line._replace(points=head, thickness=0.6, filled=True),
+    ]
+
+
+def _offset(route: list[Point]) -> list[Point]:
+    """A little to one side, so that the messages in the two directions do not overlap."""
+    (x0, y0), (x1, y1) = route[0], route[-1]
+    scale = 5.5 / (math.dist(route[0], route[-1]) or 1)
+    return [(x - scale * (y1 - y0), y + scale * (x1 - x0)) for x, y in route]
+
+
+def _pairs(edges: list[Edge], joint: str) -> str:
+    return names((f"{name(u)}{joint}{name(v)}" for u, v in edges), 16)

@@ -1,0 +1,140 @@
+"""Where nodes and edges go. Graphviz runs once for a graph, and each frame only restyles it."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pygraphviz
+
+from ..errors import TooLarge
+from ..graphs.structure import Edge
+from ..names import Variable
+from .notation import name
+from .shapes import Point, text_width
+
+MOST_NODES = 1200
+MOST_EDGES = 4000
+MARGIN = 16
+NODE = 26  # the height of a node, and the width of a round one
+BENDS = (0, 0.2, -0.2, 0.35, -0.35, 0.55, -0.55)
+
+_T = np.linspace(0, 1, 7)[1:, None]
+_BEZIER = np.hstack([(1 - _T) ** 3, 3 * (1 - _T) ** 2 * _T, 3 * (1 - _T) * _T**2, _T**3])
+
+
+class Layout:
+    """The places of a graph's nodes: by `dot` for a DAG and `neato` otherwise.
+
+    `places` pins each node to an (x, y) in units of `spacing` pixels. `label` spells a node, and
+    `boxes` gives each node a (width, height) other than its label's.
+    """
+
+    def __init__(
+        self,
+        graph: nx.Graph,
+        places: Mapping[Variable, Point] | None = None,
+        spacing: float = 62,
+        label: Callable[[Variable], str] = name,
+        boxes: Mapping[Variable, Point] | None = None,
+        sideways: bool = False,
+    ) -> None:
+        if len(graph) > MOST_NODES or graph.number_of_edges() > MOST_EDGES:
+            raise TooLarge(f"A picture holds at most {MOST_NODES} nodes and {MOST_EDGES} edges.")
+        self.labels = {v: label(v) for v in graph}
+        self.boxes = boxes or {v: _box(text) for v, text in self.labels.items()}
+        self.routes: dict[Edge, list[Point]] = {}
+        if places is None:
+            centres, routes = _graphviz(graph, self.boxes, spacing, sideways)
+        else:
+            centres, routes = {v: np.multiply(places[v], spacing) for v in graph}, {}
+        corners = [centres[v] + np.multiply(self.boxes[v], s) for v in graph for s in (-0.5, 0.5)]
+        extent = np.vstack([*corners, *routes.values()] or [(0, 0)])
+        origin = extent.min(axis=0) - MARGIN
+        self.width, self.height = (extent.max(axis=0) + MARGIN - origin).tolist()
+        self.centres = {v: (centres[v] - origin).tolist() for v in graph}
+        self.routes = {edge: (route - origin).tolist() for edge, route in routes.items()}
+        self._index = {v: i for i, v in enumerate(graph)}
+        self._at = np.reshape(list(self.centres.values()), (-1, 1, 2))
+        self._half = np.reshape([self.boxes[v] for v in graph], (-1, 1, 2)) / 2
+
+    def route(self, u: Variable, v: Variable) -> list[Point]:
+        """The line from u to v. One that Graphviz did not draw bends to miss the other nodes."""
+        if (v, u) in self.routes:
+            return self.routes[v, u][::-1]
+        if (u, v) not in self.routes:
+            i, j = self._index[u], self._index[v]
+            a, b, t = self._at[i], self._at[j], np.linspace(0, 1, 41)[:, None]
+            low, high = np.minimum(a, b), np.maximum(a, b)
+            slack = self._half + 0.3 * np.hypot(*(b - a)[0]) + 4
+            near = ((self._at > low - slack) & (self._at < high + slack)).all(axis=(1, 2))
+            near[[i, j]] = False
+            best = math.inf, a, 0.0
+            for bend in BENDS:
+                curve = a + t * (b - a) + 2 * bend * t * (1 - t) * (b - a)[:, ::-1] * (1, -1)
+                hits = (abs(curve - self._at[near]) < self._half[near] + 3).all(axis=2).sum()
+                hits += 2 * ((curve < 2) | (curve > (self.width - 2, self.height - 2))).sum()
+                if hits < best[0]:
+                    best = hits, curve, bend
+                if not hits:
+                    break
+            curve = self._trimmed(self._trimmed(best[1], i)[::-1], j)[::-1]
+            ends = np.linspace(0, len(curve) - 1, 13 if best[2] else 2).round().astype(int)
+            self.routes[u, v] = curve[ends].tolist()
+        return self.routes[u, v]
+
+    def _trimmed(self, curve: np.ndarray, i: int) -> np.ndarray:
+        """The curve from where it leaves node i."""
+        half = self._half[i]
+        radius = min(half.min(), NODE / 2)
+        gap = np.hypot(*np.maximum(abs(curve - self._at[i]) - half + radius, 0).T) - radius
+        k = int(np.argmax(gap > 0))
+        if k == 0:
+            return curve
+        share = gap[k] / (gap[k] - gap[k - 1])
+        return np.vstack([curve[k] + share * (curve[k - 1] - curve[k]), curve[k:]])
+
+
+def grid_layout(graph: nx.Graph, spacing: float = 34) -> Layout:
+    """For nodes named (row, column): small, unlabelled, and where the names say."""
+    dots = dict.fromkeys(graph, (0.5 * spacing, 0.5 * spacing))
+    return Layout(graph, {(i, j): (j, i) for i, j in graph}, spacing, lambda v: "", dots)
+
+
+def _box(text: str) -> Point:
+    width = text_width(text)
+    return (NODE if width < 18 else width + 16), NODE
+
+
+def _graphviz(
+    graph: nx.Graph, boxes: Mapping[Variable, Point], spacing: float, sideways: bool
+) -> tuple[dict[Variable, Any], dict[Edge, Any]]:
+    """Graphviz sees numbered, empty boxes, so no name can be taken for markup."""
+    directed, index = graph.is_directed(), {v: str(i) for i, v in enumerate(graph)}
+    edges = [(u, v) for u, v in graph.edges() if u != v]
+    dot = pygraphviz.AGraph(directed=directed, ranksep=spacing / 170, nodesep=0.2)
+    dot.graph_attr.update(rankdir="LR" if sideways else "TB", overlap="vpsc", sep="+7")
+    dot.graph_attr.update(mode="sgd")  # the default often leaves a small cycle twisted
+    if len(edges) > 150:  # bound dot's effort
+        dot.graph_attr.update(nslimit=1, mclimit=0.3)
+    dot.node_attr.update(label="", fixedsize=True, shape="box", style="rounded")
+    dot.edge_attr.update(dir="none")
+    for v, i in index.items():
+        width, height = boxes[v]
+        shape = "circle" if width == height == NODE else "box"
+        dot.add_node(i, width=width / 72, height=height / 72, shape=shape)
+    for u, v in edges:
+        length = spacing + (boxes[u][0] + boxes[v][0] - 2 * NODE) / 4
+        dot.add_edge(index[u], index[v], len=length / 72)
+    dot.layout("dot" if directed else "neato")
+
+    def points(item: Any) -> Any:
+        return np.array([pair.split(",") for pair in item.attr["pos"].split()], float) * (1, -1)
+
+    routes = {}
+    for u, v in edges if directed else ():
+        knots = points(dot.get_edge(index[u], index[v]))
+        pieces = (_BEZIER @ knots[k : k + 4] for k in range(0, len(knots) - 1, 3))
+        routes[u, v] = np.vstack([knots[0], *pieces])
+    return {v: points(dot.get_node(i))[0] for v, i in index.items()}, routes

@@ -1,0 +1,96 @@
+"""A live figure: a pure function from the sliders' values to a frame, wired to the sliders."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+import ipywidgets
+
+from ..errors import GraphElimError
+from .controls import UNOBSERVED, Slider
+from .figure import Figure, Picture, label
+from .notation import names
+from .shapes import text_width
+
+MAX_BYTES = 256 * 2**20  # no slider may kill a kernel on a shared server
+STYLE = files(__package__).joinpath("style.css").read_text("utf-8")
+
+
+class Live(ipywidgets.VBox):  # type: ignore[misc]
+    """Live(frame, size=Slider(...), ...) shows frame(size=...), and again on every move.
+
+    A dict of sliders arrives as a dict of their values. If a frame is refused, the reason is
+    shown as a sentence and the last good frame stays.
+    """
+
+    def __init__(
+        self, frame: Callable[..., Figure | Picture], /, **controls: Slider | Mapping[Any, Slider]
+    ) -> None:
+        self.frame, self.controls = frame, controls
+        groups = [[c] if isinstance(c, Slider) else list(c.values()) for c in controls.values()]
+        self.sliders = [slider for group in groups for slider in group]
+        self.figure, self.problem = Figure(), ""
+        self.notice, self.view = ipywidgets.HTML(), ipywidgets.HTML()
+        super().__init__([panel(self.sliders), self.notice, self.view])
+        self.add_class("ge-live")
+        self.view.add_class("ge-view")
+        self.redraw()
+        for slider in self.sliders:
+            slider.observe(self.redraw, "index")
+
+    def state(self) -> dict[str, Any]:
+        return {
+            key: control.chosen
+            if isinstance(control, Slider)
+            else {v: s.chosen for v, s in control.items() if s.chosen is not UNOBSERVED}
+            for key, control in self.controls.items()
+        }
+
+    def redraw(self, _: Any = None) -> None:
+        try:
+            drawn = self.frame(**self.state())
+        except GraphElimError as error:
+            self.say(str(error))
+        except Exception as error:  # JupyterLab would only log it, and the reader edits frames
+            self.say(f"The code behind this picture raised {type(error).__name__}: {error}")
+            raise
+        else:
+            self.figure = drawn if isinstance(drawn, Figure) else Figure(drawn)
+            self.view.value = self.figure.html()
+            self.say("")
+
+    def say(self, problem: str) -> None:
+        self.problem, self.notice.value = problem, alert(problem)
+        (self.view.add_class if problem else self.view.remove_class)("ge-stale")
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        settings = names((f"{s.title} = {s.label}" for s in self.sliders), 5)
+        return with_still(self, f"Sliders: {settings}", self.problem, self.figure)
+
+
+def alert(problem: str) -> str:
+    return f'<p class="ge-problem" role="alert">{escape(problem)}</p>' if problem else ""
+
+
+def panel(sliders: list[Slider]) -> ipywidgets.Box:
+    """The sliders in columns. Labels get fixed room, or a track would move under the hand."""
+    title = round(max([0, *(text_width(s.title, 13) for s in sliders)])) + 6
+    rules = STYLE
+    for slider in sliders:
+        room = max(100, 20 * round(slider.room / 20 + 0.5))
+        slider.add_class(f"ge-room-{room}")
+        rules += f".ge-live .ge-room-{room} .widget-readout{{flex:0 0 {room}px}}"
+        slider.style.description_width = f"{title}px"
+        wide = room > 140 or len(slider.choices) > 40
+        slider.layout.width = "min(98%, 720px)" if wide else f"min(98%, {max(title + 250, 360)}px)"
+    style = ipywidgets.HTML(f"<style>{rules}</style>", layout={"display": "none"})
+    return ipywidgets.Box([style, *sliders], layout={"flex_flow": "row wrap"})
+
+
+def with_still(widget: ipywidgets.Widget, controls: str, problem: str, figure: Figure) -> Any:
+    """The widget's view, and beside it a still that a saved notebook can show."""
+    still = Figure(label("A still. Run the notebook to bring it to life.", 11, "faint"), controls)
+    data, metadata = Figure(*still.rows, *filter(None, [problem]), *figure.rows)._repr_mimebundle_()
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    return {**data, "application/vnd.jupyter.widget-view+json": view}, metadata

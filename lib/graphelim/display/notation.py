@@ -1,0 +1,72 @@
+"""How numbers, variables and factors are written."""
+
+import math
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+from ..names import State, Variable
+
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def fixed(x: float, places: int = 3) -> str:
+    """Rounded twice, so that the last bits of a sum cannot tip a digit on another machine."""
+    return f"{float(f'{x:.10g}'):z.{places}f}"
+
+
+def number(x: Any) -> str:
+    """A count in full, a measurement to four figures, and anything else as it prints.
+
+    >>> number(362880), number(2**100), number(0.123456), number(131.0)
+    ('362,880', '1.3e+30', '0.1235', '131')
+    """
+    if isinstance(x, bool) or not isinstance(x, Real):
+        return str(x)
+    if isinstance(x, Integral):
+        return f"{int(x):,}" if abs(int(x)) < 10**12 else f"{Decimal(int(x)):.1e}"
+    rounded = float(f"{float(x):.10g}")
+    return f"{rounded:,.0f}" if 1e4 <= abs(rounded) < 1e9 else f"{rounded:z.4g}"
+
+
+def power(log: float) -> str:
+    """The number with this natural logarithm, even if floating point cannot hold it."""
+    if abs(log) < 600 or log == -math.inf:
+        return number(math.exp(log))
+    return f"{Decimal(log).exp():.3e}" if abs(log) < 1e6 else f"exp({number(log)})"
+
+
+def name(v: Variable) -> str:
+    """A variable as it labels a node."""
+    return f"({','.join(map(str, v))})" if isinstance(v, tuple) else str(v)
+
+
+def names(variables: Iterable[Variable], most: int = 12) -> str:
+    shown = [name(v) for v in variables]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
+
+
+def symbol(v: Variable) -> str:
+    """A variable as it stands in an equation: the variable 4 is x₄."""
+    return "x" + str(v).translate(LOWERED) if type(v) is int and v >= 0 else name(v)
+
+
+def arguments(scope: Iterable[Variable], evidence: Mapping[Variable, State] | None = None) -> str:
+    """A table's variables, each observed one with its state."""
+    known = evidence or {}
+    shown = [f"{symbol(v)}={known[v]}" if v in known else symbol(v) for v in scope]
+    return ", ".join(shown[:8]) + (f", … {len(shown) - 8} more" if shown[8:] else "")
+
+
+def probability(query: Iterable[Variable], evidence: Mapping[Variable, State] | None = None) -> str:
+    return f"p({arguments(query)}{' | ' + arguments(evidence, evidence) if evidence else ''})"
+
+
+def statement(a: Variable, b: Variable, given: Iterable[Variable] = ()) -> str:
+    """An independence statement.
+
+    >>> statement("A", "C", ["B"])
+    'A ⊥ C | B'
+    """
+    return f"{name(a)} ⊥ {name(b)} | {names(given)}".removesuffix(" | ")

@@ -1,0 +1,128 @@
+"""What every picture is made of: a few shapes in pixels, with y running down the page.
+
+The same shapes become SVG in a live widget and PNG in a saved notebook. Names reach neither
+Graphviz nor matplotlib's mathematics, so they appear exactly as typed.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from matplotlib.font_manager import findfont
+from matplotlib.ft2font import FT2Font, LoadFlags
+
+# One meaning for each colour, from Okabe and Ito's set for colour-blind readers.
+COLOURS = {
+    "query": "#2b87c8",
+    "evidence": "#e69f00",
+    "current": "#d55e00",  # being eliminated
+    "focus": "#009e73",  # a clique, a blanket, a frontier, an active path
+    "fill": "#c4569a",  # an edge that was added
+    "faint": "#999999",  # gone, and the axes of charts
+    "ink": "#212121",  # ink and paper follow the theme in a live widget
+    "paper": "#ffffff",
+    "first": "#3fb4c9",  # the series of a chart
+    "second": "#8f74dd",
+    "third": "#9c9c2e",
+}
+FONT = "DejaVu Sans"
+SIZE = 12
+SUBSCRIPT = 0.78
+
+Point: TypeAlias = tuple[float, float]
+
+
+class Sub(str):
+    """A run of text that is set as a subscript."""
+
+
+Runs: TypeAlias = str | tuple[str, ...]
+
+
+class Text(NamedTuple):
+    x: float
+    y: float  # the middle of the line
+    content: Runs
+    anchor: float = 0  # 0 if x is its left end, 0.5 the middle, 1 the right end
+    colour: str = "ink"
+    size: float = SIZE
+    bold: bool = False
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    radius: float = 0
+    fill: str | None = None
+    opacity: float = 1  # of the fill
+    stroke: str | None = None
+    thickness: float = 1
+    dashes: tuple[float, ...] = ()
+
+
+class Line(NamedTuple):
+    points: Sequence[Point]
+    colour: str = "ink"
+    thickness: float = 1
+    dashes: tuple[float, ...] = ()
+    filled: bool = False
+    opacity: float = 1
+
+
+class Pixels(NamedTuple):
+    x: float
+    y: float
+    zoom: int
+    greys: np.ndarray  # from 0 to 255
+
+
+class Group(NamedTuple):
+    x: float
+    y: float
+    shapes: Sequence[Any]
+    tags: tuple[tuple[str, str], ...] = ()  # SVG attributes, by which a click finds its node
+
+
+Shape: TypeAlias = Text | Box | Line | Pixels | Group
+
+
+def runs_of(content: Runs) -> tuple[str, ...]:
+    """The runs of a text, with any character that cannot be shown spelled as an escape."""
+    runs = (content,) if isinstance(content, str) else content
+    return tuple(run if run.isprintable() else type(run)(_spell_out(run)) for run in runs)
+
+
+def _spell_out(run: str) -> str:
+    return re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], run)
+
+
+def plain(content: Runs) -> str:
+    """The text without its typesetting."""
+    return "".join(f"_{run}" if isinstance(run, Sub) else run for run in runs_of(content))
+
+
+def text_width(content: Runs, size: float = SIZE, bold: bool = False) -> float:
+    ems = sum(
+        sum(map(_advance, run)) * (SUBSCRIPT if isinstance(run, Sub) else 1)
+        for run in runs_of(content)
+    )
+    return ems * size * (1.13 if bold else 1)
+
+
+@cache
+def _advance(character: str) -> float:
+    font = _font()
+    if not font.get_char_index(ord(character)):
+        return 1.1
+    return float(font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 6553600)
+
+
+@cache
+def _font() -> FT2Font:
+    font = FT2Font(findfont(FONT))
+    font.set_size(100, 72)
+    return font

@@ -1,0 +1,220 @@
+"""The stepper: one elimination, a step at a time. Every panel reads the same trace."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..errors import GraphElimError
+from ..factor import Evidence
+from ..graphs.plan import Step
+from ..graphs.structure import undirected
+from ..inference.tracing import Trace, trace
+from ..model import BayesianNetwork, Model
+from ..names import Variable, distinct
+from .charts import bars
+from .controls import Slider, evidence_sliders
+from .figure import Figure, Picture, Row, above, at_least, label, titled
+from .graph import draw_graph, legend
+from .layout import Layout
+from .live import MAX_BYTES, Live
+from .notation import arguments, name, names, number, power, probability, symbol
+from .shapes import Runs, Sub
+from .tables import equation, factor_table, table
+
+MOST_LISTED = 9
+
+
+def stepper(
+    model: Model,
+    query: Any,
+    orders: Mapping[str, Sequence[Variable]] | Sequence[Sequence[Variable]],
+    observe: Any = None,
+    evidence: Evidence | None = None,
+    layout: Layout | None = None,
+    maximize: bool = False,
+) -> Live:
+    """Sliders for the ordering, the step, and the state of each variable in `observe`.
+
+    `evidence` sets where those start. With `maximize` the steps go on into the traceback.
+    """
+    asked = distinct(query, model.states, "The query")
+    if not isinstance(orders, Mapping):
+        orders = {names(order, len(order)): order for order in orders}
+    if not orders:
+        raise GraphElimError("The stepper needs at least one order.")
+    layout = layout or Layout(model.graph)
+    count = len(model.states) - len(asked)
+
+    def frame(order: Sequence[Variable], step: int, evidence: Evidence) -> Figure:
+        return step_frame(model, asked, evidence, order, step, layout, maximize)
+
+    watched = [*distinct(observe, model.states, "observe"), *(evidence or ())]
+    return Live(
+        frame,
+        order=Slider("ordering", orders),
+        step=Slider("step", range((2 if maximize else 1) * count + 2), start=1),
+        evidence=evidence_sliders(model, watched, evidence),
+    )
+
+
+def step_frame(
+    model: Model,
+    query: Sequence[Variable],
+    evidence: Evidence,
+    order: Sequence[Variable],
+    position: int,
+    layout: Layout | None,
+    maximize: bool = False,
+) -> Figure:
+    """Position 0 is the start, then comes one for each variable of the order, then the answer."""
+    run = trace(model, list(query), evidence, list(order), False, maximize, MAX_BYTES)
+    plan, words = run.plan, _Notation(model, run, evidence, maximize)
+    turns = [v for v in dict.fromkeys([*order, *model.states]) if v not in query]
+    v = turns[position - 1] if 1 <= position <= len(turns) else None
+    passed = set(turns[:position])
+    done = sum(step.variable in passed for step in plan.steps)
+    step = plan.steps[done - 1] if done and plan.steps[done - 1].variable == v else None
+    gone, current = plan.order[: done - bool(step)], v if step else None
+
+    result: list[Picture] = []
+    if step:
+        sentence, terms, result = words.eliminating(step, plan.fill_in[done - 1])
+    elif position == 0:
+        sentence, terms = words.start(query)
+    elif v is not None:
+        sentence = f"{name(v)} is known. Its tables were sliced at the start, so it is skipped."
+        terms = [arguments([v], {v: evidence.get(v, model.states[v][0])})]
+    elif position == len(turns) + 1:
+        sentence, terms, result = words.finish(query)
+    else:
+        back = min(position - len(turns) - 1, len(plan.steps))
+        sentence, terms, result = words.traceback(back)
+        gone, current = plan.order[: len(plan.steps) - back], plan.order[-back] if back else None
+
+    panels = [_active_list(words, plan.active(done - bool(step)), step), above(*result)]
+    rows: list[Row] = [at_least(equation(terms), height=26)]
+    if layout:
+        graph = undirected(model.graph)
+        graph.remove_edges_from(list(graph.edges(evidence)))
+        picture = draw_graph(
+            graph,
+            layout,
+            query=list(query),
+            evidence=evidence,
+            current=[] if current is None else [current],
+            focus=list(step.scope) if step else [],
+            gone=gone,
+            fill=[edge for edges in plan.fill_in[:done] for edge in edges],
+        )
+        panels.insert(0, picture)
+    key = {"query": "query"} if query else {}
+    key |= {"current": "this step", "focus": "rest of its clique", "fill": "fill-in"}
+    rows += [panels, legend(**key, evidence="observed", gone="eliminated")]
+    return Figure(*rows, _running_cost(run, done), sentence)
+
+
+def _active_list(words: "_Notation", active: list[int], step: Step | None) -> Picture:
+    taken = step.inputs if step else ()
+    listed = [*taken, *(i for i in reversed(active) if i not in taken)]
+    lines = [
+        label(("− ", *words.term(i)), colour="current")
+        if i in taken
+        else label(("   ", *words.term(i)))
+        for i in listed[:MOST_LISTED]
+    ]
+    if len(listed) > MOST_LISTED:
+        lines.append(label(f"   and {len(listed) - MOST_LISTED} more"))
+    if step:
+        lines.insert(0, label(("+ ", *words.term(step.message)), colour="focus"))
+    return at_least(titled("Active list", above(*lines, gap=0)), 200, 24 + 19.2 * words.longest)
+
+
+def _running_cost(run: Trace, done: int) -> Picture:
+    def row(title: str, steps: Sequence[Step]) -> list[Any]:
+        widest = max([0, *(len(step.scope) for step in steps)])
+        largest = max([0, *(step.cells for step in steps)])
+        return [title, len(steps), widest, largest, sum(step.operations for step in steps)]
+
+    header = ["cost", "steps", "width", "largest product", "operations"]
+    return table(header, [row("so far", run.plan.steps[:done]), row("all steps", run.plan.steps)])
+
+
+class _Notation:
+    """The words and equations of one trace."""
+
+    def __init__(self, model: Model, run: Trace, evidence: Evidence, maximize: bool) -> None:
+        self.run, self.plan, self.evidence, self.maximize = run, run.plan, evidence, maximize
+        self.directed = isinstance(model, BayesianNetwork)
+        self.operator = "max" if maximize else "Σ"
+        self.longest = min(len(run.factors) + 1, MOST_LISTED + 2)
+
+    def term(self, i: int, known: Evidence | None = None) -> tuple[str, ...]:
+        known = {**self.evidence, **(known or {})}
+        if i >= len(self.run.factors):
+            step = self.plan.steps[i - len(self.run.factors)]
+            return (
+                "m",
+                Sub(name(step.variable)),
+                f"({arguments(step.scope, known)})" * bool(step.scope),
+            )
+        scope = self.run.factors[i].variables
+        if self.directed:
+            given = " | " + arguments(scope[:-1], known) if scope[:-1] else ""
+            return (f"p({arguments(scope[-1:], known)}{given})",)
+        digits = all(type(v) is int and 0 <= v <= 9 for v in scope)
+        return "ψ", *[Sub("".join(map(str, scope)))] * digits, f"({arguments(scope, known)})"
+
+    def product(self, tables: Sequence[int], known: Evidence | None = None) -> list[Runs]:
+        more = [f"× {len(tables) - 5} more"] if len(tables) > 5 else []
+        return [*(self.term(i, known) for i in tables[:5]), *more] or ["1"]
+
+    def start(self, query: Sequence[Variable]) -> tuple[str, list[Runs]]:
+        sliced = ", sliced at the evidence" if self.evidence else ""
+        left = f"{probability(query, self.evidence)} ∝" if query else "total ="
+        terms: list[Runs] = [left, (self.operator, Sub("rest"))]
+        sentence = f"Every factor starts on the active list{sliced}."
+        return sentence, terms + self.product(range(len(self.run.factors)))
+
+    def eliminating(self, step: Step, fill: list[Any]) -> tuple[str, list[Runs], list[Picture]]:
+        v, count = name(step.variable), len(step.inputs)
+        sentence = (
+            f"Eliminate {v}: {f'multiply the {count} tables' if count > 1 else 'take the table'} "
+            f"that mention{'s' * (count == 1)} it ({number(step.cells)} cells), "
+            f"{'maximize' if self.maximize else 'sum'} over {v}, and put back the message. "
+            f"Fill-in: {names((f'{name(a)}–{name(b)}' for a, b in fill), 4) or 'none'}."
+        )
+        terms: list[Runs] = [
+            self.term(step.message),
+            "=",
+            (self.operator, Sub(symbol(step.variable))),
+        ]
+        scale = self.run.log_scales[step.message]
+        title = "Message m", Sub(v), f", in units of {power(scale)}" if scale else ""
+        message = factor_table(self.run.tables[step.message], title)
+        return sentence, terms + self.product(step.inputs), [message]
+
+    def finish(self, query: Sequence[Variable]) -> tuple[str, list[Runs], list[Picture]]:
+        total = power(self.run.log_partition)
+        left = "best weight" if self.maximize else "p(evidence)" if self.directed else "Z"
+        if not query:
+            terms = [f"{left} =", *self.product(self.plan.left), f"= {total}"]
+            return "Only numbers are left. Multiply them.", terms, []
+        answer, title = self.run.posterior, probability(query, self.evidence)
+        sentence = f"Multiply what is left and normalize. The total is {left} = {total}."
+        picture = bars(answer, "Answer") if len(query) == 1 else factor_table(answer, "Answer")
+        return sentence, [f"{title} ∝", *self.product(self.plan.left)], [picture]
+
+    def traceback(self, count: int) -> tuple[str, list[Runs], list[Picture]]:
+        """Undo the last `count` steps, choosing for each variable the state that won its max."""
+        if not count:
+            return "Every variable is observed, so nothing is left to choose.", [], []
+        chosen = dict(list(self.run.best.items())[:count])
+        step = self.plan.steps[-count]
+        v, state = step.variable, chosen[step.variable]
+        later = {u: s for u, s in chosen.items() if u != v}
+        terms: list[Runs] = [f"{symbol(v)}* =", ("argmax", Sub(symbol(v)))]
+        terms += [*self.product(step.inputs, later), f"= {state}"]
+        rows = [[symbol(u), str(s)] for u, s in chosen.items()][-8:]
+        sentence = (
+            f"Trace back to {name(v)}: the rest of its clique is chosen, so one slice decides."
+        )
+        return sentence, terms, [table(["variable", "state"], rows, "Chosen", [len(rows) - 1])]

@@ -1,0 +1,47 @@
+"""Published networks and measurements."""
+
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from ..factor import Array
+from ..formats import read_model
+from ..model import BayesianNetwork
+
+DATA = Path(__file__).parent / "data"
+
+
+def asia() -> BayesianNetwork:
+    """A chest clinic in 8 variables (Lauritzen and Spiegelhalter, 1988)."""
+    return _network("asia")
+
+
+def child() -> BayesianNetwork:
+    """Heart disease in newborns, in 20 variables (Spiegelhalter and Cowell, 1992)."""
+    return _network("child")
+
+
+def alarm() -> BayesianNetwork:
+    """Monitoring a patient under anaesthesia, in 37 variables (Beinlich et al., 1989)."""
+    return _network("alarm")
+
+
+def hepar2() -> BayesianNetwork:
+    """Liver disorders in 70 variables (Onisko, 2003)."""
+    return _network("hepar2")
+
+
+def nile() -> tuple[Array, Array]:
+    """The years 1871 to 1970, and the Nile's flow at Aswan in each, in 10^8 m³."""
+    years, flows = np.loadtxt(DATA / "nile.csv", dtype=int, delimiter=",", skiprows=1, unpack=True)
+    return years, flows.astype(float)
+
+
+def photograph() -> Array:
+    """A 120 x 120 portrait of Grace Hopper, from 0 for black to 1 for white."""
+    return cast(Array, np.load(DATA / "photograph.npy") / 255)
+
+
+def _network(name: str) -> BayesianNetwork:
+    return cast(BayesianNetwork, read_model(DATA / f"{name}.bif.gz"))
