@@ -1,5 +1,6 @@
 """Pictures, tables and widgets. Only this package imports Graphviz, matplotlib or ipywidgets."""
 
+from ..inference.preparation import in_units
 from .charts import bars, image, plot
 from .controls import Slider, evidence_sliders, steps, switches
 from .diagnosis import diagnosis
@@ -7,7 +8,7 @@ from .figure import Figure, Picture, above, at_least
 from .graph import draw_graph, legend
 from .layout import Layout, grid_layout
 from .live import MAX_BYTES, Live
-from .notation import fixed, names, number, power, statement
+from .notation import fixed, names, number, power, probability, statement
 from .stepper import stepper
 from .tables import factor_table, table
 
@@ -28,11 +29,13 @@ __all__ = [
     "fixed",
     "grid_layout",
     "image",
+    "in_units",
     "legend",
     "names",
     "number",
     "plot",
     "power",
+    "probability",
     "statement",
     "stepper",
     "steps",

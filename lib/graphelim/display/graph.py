@@ -28,6 +28,7 @@ def draw_graph(
     fill: Iterable[Edge] = (),
     bold: Iterable[Edge] = (),
     arrows: Iterable[Edge] = (),
+    undirected: Iterable[Edge] = (),
     notes: Mapping[Edge, str] | None = None,
     faces: Mapping[Variable, Picture] | None = None,
     title: Runs = "",
@@ -35,7 +36,7 @@ def draw_graph(
     """Draw a graph, in the places of `layout` if one is given. Each role takes a node or several.
 
     `fill` edges are added as dashes, `bold` ones stand out, `arrows` show messages, and `notes`
-    label edges. `faces` replace the labels of nodes.
+    label edges. `undirected` arrows lose their heads. `faces` replace the labels of nodes.
     """
     layout = layout or Layout(graph)
     given = {"query": query, "evidence": evidence, "current": current, "focus": focus, "gone": gone}
@@ -44,6 +45,7 @@ def draw_graph(
         for role, nodes in given.items()
     }
     fill, bold, arrows = list(fill), list(bold), list(arrows)
+    headless = set(undirected)
     added, strong = set(map(frozenset, fill)), set(map(frozenset, bold))
     edges = [(u, v) for u, v in graph.edges() if u != v and frozenset((u, v)) not in added]
 
@@ -54,7 +56,7 @@ def draw_graph(
     for u, v in edges:
         faded = u in roles["gone"] or v in roles["gone"]
         line = Line(layout.route(u, v), "faint" if faded else "ink", 1.1, opacity=1 - 0.5 * faded)
-        shapes += _arrow(line, 8) if graph.is_directed() else [line]
+        shapes += _arrow(line, 8) if graph.is_directed() and (u, v) not in headless else [line]
     for u, v in fill:
         faded = u in roles["gone"] or v in roles["gone"]
         shapes.append(Line(layout.route(u, v), "fill", 2.2, DASHED, opacity=1 - 0.7 * faded))

@@ -60,7 +60,9 @@ def arguments(scope: Iterable[Variable], evidence: Mapping[Variable, State] | No
 
 
 def probability(query: Iterable[Variable], evidence: Mapping[Variable, State] | None = None) -> str:
-    return f"p({arguments(query)}{' | ' + arguments(evidence, evidence) if evidence else ''})"
+    """p(query | evidence). The query is some variables, or a dict that gives them states."""
+    asked = arguments(query, query if isinstance(query, Mapping) else None)
+    return f"p({asked}{' | ' + arguments(evidence, evidence) if evidence else ''})"
 
 
 def statement(a: Variable, b: Variable, given: Iterable[Variable] = ()) -> str:

@@ -57,9 +57,9 @@ def network(dag: nx.DiGraph, seed: int = 0) -> BayesianNetwork:
     return BayesianNetwork(tables)
 
 
-def require_order(order: Any, graph: nx.Graph, trial: Trial | None = None) -> list[Any]:
+def require_order(answer: Any, graph: nx.Graph, trial: Trial | None = None) -> list[Any]:
     """The answer as a list, if it names each node once."""
-    order = list(order)
+    order = list(answer)
     missing = set(graph).difference(order)
     reason = "An order names every node once."
     reason += f" This one leaves out {describe(missing)}." if missing else ""

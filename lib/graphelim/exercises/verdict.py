@@ -61,6 +61,7 @@ class Trial:
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         self.arguments = arguments
+        self.result: Any = None
         try:
             result = function(*deepcopy(arguments))
             self.result = list(result) if isinstance(result, Iterator) else result

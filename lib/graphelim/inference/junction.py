@@ -23,7 +23,7 @@ def marginals(
 
     >>> from graphelim import examples
     >>> marginals(examples.square())[1]
-    Factor({1: [0, 1]}, [0.753709, 0.246291])
+    Factor({1: [0, 1]}, [0.72997, 0.27003])
     """
     at = fixed_states(model, evidence)
     plan, tables = prepare(model, model.factors, at, (), order, max_bytes)

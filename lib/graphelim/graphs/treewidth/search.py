@@ -1,11 +1,11 @@
 """The search itself: reduce, split, then let annealing and exact search take turns."""
 
-import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from numbers import Real
+from time import monotonic
 
 import networkx as nx
 
@@ -46,7 +46,7 @@ def treewidth(graph: nx.Graph, seconds: float = 10) -> Treewidth:
     >>> found.lower, found.upper
     (4, 4)
     """
-    start = time.monotonic()
+    start = monotonic()
     if not isinstance(seconds, Real) or not seconds >= 0:
         raise GraphElimError(f"seconds must be a number that is not negative; got {seconds!r}.")
     simple = undirected(graph)
@@ -55,7 +55,7 @@ def treewidth(graph: nx.Graph, seconds: float = 10) -> Treewidth:
     with progress_bar("treewidth", seconds) as bar:
 
         def tick() -> None:
-            elapsed = time.monotonic() - start
+            elapsed = monotonic() - start
             if elapsed > seconds:
                 raise TimeoutError
             if elapsed > bar.n + 0.2:

@@ -1,0 +1,25 @@
+name: graphelim
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9
+  - graphviz
+  - ipywidgets>=8.1
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.10
+  - networkx>=3.4
+  - numpy>=2.1
+  - pillow>=10.1
+  - pygraphviz>=2.0
+  - tqdm>=4.66
+  # for the tests
+  - hatchling>=1.27
+  - hypothesis>=6.100
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist>=3.6
+  - pip
+  - pip:
+      - --editable .

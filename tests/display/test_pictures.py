@@ -1,0 +1,70 @@
+import io
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pytest
+from PIL import Image
+
+import graphelim as ge
+from graphelim import display as show
+from graphelim import examples
+
+AWKWARD = ["<b>x</b>", 'a"b', r"\N", "$x$", r"$\frac$", "a & b", "日本"]
+
+
+def texts(picture):
+    root = ElementTree.fromstring(picture.svg())
+    return ["".join(text.itertext()) for text in root.iter("{http://www.w3.org/2000/svg}text")]
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_names_stay_text_in_graphs(kind, capfd):
+    picture = show.draw_graph(nx.path_graph(AWKWARD, kind))
+    assert texts(picture) == AWKWARD and picture.png().startswith(b"\x89PNG")
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_names_stay_text_in_tables_and_charts(name):
+    factor = ge.Factor({name: [name, "other"]}, [0.5, 0.5])
+    for picture in show.bars(factor), show.plot([1, 2], {name: [1, 2]}), show.table([name], [[1]]):
+        assert name in texts(picture) and picture.png()
+    html = ElementTree.fromstring(factor._repr_mimebundle_()["text/html"])
+    assert html.find(".//th").text == f"{name}={name}"
+
+
+def test_a_control_character_cannot_break_the_svg():
+    assert texts(show.draw_graph(nx.Graph([("a\0", "b\n")]))) == [r"a\x00", r"b\n"]
+
+
+def test_nodes_that_print_alike_stay_apart():
+    assert show.draw_graph(nx.Graph([(1, "1")])).text.startswith("Graph of 2 nodes, 1 edge")
+
+
+def test_no_two_nodes_overlap_and_all_are_in_view():
+    for graph in examples.alarm().graph, ge.moralize(examples.alarm().graph):
+        layout = show.Layout(graph)
+        at, half = (
+            np.array(list(layout.centres.values())),
+            np.array(list(layout.boxes.values())) / 2,
+        )
+        touching = (abs(at[:, None] - at) < half[:, None] + half).all(axis=2)
+        assert touching.sum() == len(graph)
+        assert (at > half).all() and (at + half < (layout.width, layout.height)).all()
+
+
+def test_an_image_is_the_right_way_up():
+    png = Image.open(io.BytesIO(show.image([[0, 1], [1, 1]], width=100).png())).convert("L")
+    assert [png.getpixel(at) for at in [(60, 60), (160, 60), (60, 160)]] == [0, 255, 255]
+
+
+def test_large_objects_display_in_brief():
+    model = examples.ising(30)
+    assert model._repr_mimebundle_() == {"text/plain": repr(model)}
+    assert (
+        "And 868 more steps. In all: width 30"
+        in ge.plan(model, order=model.variables)._repr_mimebundle_()["text/plain"]
+    )
+    wide = ge.Factor(dict.fromkeys(range(12), (0, 1)), np.ones([2] * 12))
+    assert wide._repr_mimebundle_()["text/plain"].endswith("and 2,016 more rows")

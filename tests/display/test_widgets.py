@@ -1,0 +1,57 @@
+from itertools import permutations
+
+import pytest
+
+import graphelim as ge
+from graphelim import display as show
+from graphelim import examples
+
+
+def test_the_stepper_shows_the_worked_example():
+    widget = show.stepper(examples.square(), 4, list(permutations([1, 2, 3])), observe=[2])
+    for part in (
+        "m_1(x₂, x₃) = Σ_x₁ ψ_12(x₁, x₂) ψ_13(x₁, x₃)",
+        "added: 2–3",
+        "0 | 5 | 13\n1 | 5 | 6",
+    ):
+        assert part in widget.figure.text
+    widget.controls["step"].index = 4
+    for index in range(6):
+        widget.controls["order"].index = index
+        assert "Z = 337" in widget.figure.text and "0: 0.389, 1: 0.611" in widget.figure.text
+    widget.controls["order"].index = 0
+    widget.controls["evidence"][2].label = "1"
+    assert "Z = 139" in widget.figure.text and "added" not in widget.figure.text
+
+
+def test_a_refusal_is_a_sentence_and_the_last_frame_stays():
+    widget = show.diagnosis(examples.asia(), "lung", ["tub", "either"], {"tub": "yes"})
+    before = widget.view.value
+    widget.controls["evidence"]["either"].label = "no"
+    assert "has probability zero" in widget.notice.value and widget.view.value == before
+    widget.controls["evidence"]["tub"].label = "no"
+    assert widget.notice.value == "" and "lung = yes: 0.000" in widget.figure.text
+
+
+def test_diagnosis_agrees_with_enumeration():
+    asia = examples.asia()
+    widget = show.diagnosis(asia, "tub", ["asia", "xray"])
+    for v in "asia", "xray":
+        widget.controls["evidence"][v].label = "yes"
+    right = ge.enumerate_posterior(asia, "tub", {"asia": "yes", "xray": "yes"}).values[0]
+    assert f"tub = yes: {right:.3f}" in widget.figure.text
+
+
+def test_a_crash_in_a_frame_is_shown_and_raised():
+    widget = show.Live(lambda n: show.Figure(f"{1 / n}"), n=show.Slider("n", [1, 0]))
+    with pytest.raises(ZeroDivisionError):
+        widget.sliders[0].index = 1
+    assert "ZeroDivisionError" in widget.notice.value
+
+
+def test_a_slider_cannot_ask_for_more_than_a_share_of_memory():
+    grid = examples.ising(26)
+    widget = show.stepper(
+        grid, [], {"rows": sorted(grid.states)}, layout=show.grid_layout(grid.graph)
+    )
+    assert "the limit is 256 MiB" in widget.problem

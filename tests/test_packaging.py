@@ -1,0 +1,80 @@
+import doctest
+import importlib
+import pkgutil
+import re
+import sys
+import tomllib
+import zipfile
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+import graphelim
+from graphelim import cli
+from helpers import ROOT
+from lessons import NOTEBOOKS
+
+MODULES = [module.name for module in pkgutil.walk_packages(graphelim.__path__, "graphelim.")]
+
+
+def test_the_examples_in_docstrings_run():
+    results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
+    assert sum(r.failed for r in results) == 0 and sum(r.attempted for r in results) > 15
+
+
+def test_conda_and_uv_list_the_same_packages():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    wanted = project["project"]["dependencies"] + project["dependency-groups"]["dev"]
+    listed = re.findall(r"^  - (\S+)$", (ROOT / "environment.yml").read_text(), re.MULTILINE)
+    extras = ["conda-forge", "nodefaults", "python>=3.11", "graphviz", "pip", "pip:"]
+    assert sorted(name.replace("-base", "") for name in listed) == sorted(wanted + extras)
+
+
+def test_the_course_data_stays_small():
+    assert sum(p.stat().st_size for p in (ROOT / "lib/graphelim/examples/data").iterdir()) < 300_000
+
+
+def test_the_wheel_carries_what_a_student_needs_and_no_more(tmp_path):
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        names = set(archive.namelist())
+        assert not any(b"HIDDEN TESTS" in archive.read(name) for name in names)
+    student = {
+        f"graphelim/course/{p.relative_to(ROOT / 'notebooks').as_posix()}"
+        for p, _ in cli.course_files()
+    }
+    assert {name for name in names if "/course/" in name} == student
+    assert {"graphelim/examples/data/NOTICE.md", "graphelim/display/style.css"} <= names
+
+
+def test_lab_copies_the_course_and_never_overwrites(tmp_path, capsys):
+    (tmp_path / "03-elimination.ipynb").write_text("my work")
+    assert cli.main(["lab", str(tmp_path), "--copy-only"]) == 0
+    assert sorted(path.stem for path in tmp_path.glob("*.ipynb")) == NOTEBOOKS
+    assert (tmp_path / "03-elimination.ipynb").read_text() == "my work"
+    assert re.findall("Kept your (.*)", capsys.readouterr().out) == ["03-elimination.ipynb"]
+
+
+def test_lab_opens_jupyterlab_on_the_copy(tmp_path, monkeypatch):
+    class Server:
+        def __init__(self, command):
+            assert command == [
+                sys.executable,
+                "-m",
+                "jupyterlab",
+                str(tmp_path / "graphelim-course"),
+            ]
+
+        def wait(self):
+            return 7
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.subprocess, "Popen", Server)
+    assert cli.main(["lab"]) == 7
+
+
+def test_lab_explains_a_folder_that_it_cannot_use(tmp_path, capsys):
+    (tmp_path / "file").write_text("mine")
+    with pytest.raises(SystemExit):
+        cli.main(["lab", str(tmp_path / "file"), "--copy-only"])
+    assert "cannot copy the course" in capsys.readouterr().err
