@@ -60,7 +60,15 @@ def test_a_factor_cannot_be_changed():
     factor = ge.Factor(states, values)
     values[0], states["a"][0] = 9, 9
     assert factor[{"a": 0}] == 1
-    for made in factor, factor * factor, copy.deepcopy(factor), pickle.loads(pickle.dumps(factor)):
+    answer = ge.marginals(ge.MarkovNetwork([factor]))["a"]
+    for made in (
+        factor,
+        factor * factor,
+        factor.transpose("a"),
+        answer,
+        copy.deepcopy(factor),
+        pickle.loads(pickle.dumps(factor)),
+    ):
         with pytest.raises(ValueError):
             made.values.setflags(write=True)
     with pytest.raises(AttributeError):

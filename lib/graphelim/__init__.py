@@ -4,6 +4,7 @@ from .errors import FormatError, GraphElimError, ImpossibleEvidence, TooLarge
 from .factor import Factor
 from .formats import read_evidence, read_graph, read_model, write_model
 from .graphs.census import all_dags, independences
+from .graphs.grouping import junction_tree
 from .graphs.orders import find_order
 from .graphs.plan import Plan, Step
 from .graphs.separation import active_path, markov_blanket, separated
@@ -49,6 +50,7 @@ __all__ = [
     "find_order",
     "independences",
     "is_triangulated",
+    "junction_tree",
     "log_partition",
     "marginalize",
     "marginals",

@@ -60,19 +60,22 @@ class Factor(Frozen):
         return factor
 
     def _set(self, states: dict[Variable, tuple[State, ...]], values: Array) -> None:
-        values.setflags(write=False)  # and a view of it cannot be made writable again
+        # A view cannot be made writable again if the array that owns its memory is read-only.
+        if isinstance(values.base, np.ndarray):
+            values.base.setflags(write=False)
+        values.setflags(write=False)
         vars(self).update(
             variables=tuple(states), states=MappingProxyType(states), values=values.view()
         )
 
     @cached_property
-    def _extent(self) -> tuple[float, bool]:
-        """The largest |log2| of a non-zero entry, and whether any entry is zero."""
-        low, high = float(self.values.min()), float(self.values.max())
-        has_zero = low == 0
-        if has_zero:
-            low = float(self.values.min(where=self.values > 0, initial=high))
-        return (max(-math.log2(low), math.log2(high)) if high else 0.0), has_zero
+    def _reach(self) -> float:
+        """The largest |log2| of a non-zero entry."""
+        entries = self.values[self.values > 0]
+        if not entries.size:
+            return 0.0
+        low, high = entries.item(entries.argmin()), entries.item(entries.argmax())  # min is slower
+        return max(-math.log2(low), math.log2(high))
 
     def __getitem__(self, assignment: Evidence) -> float:
         """The entry for an assignment, which may name other variables too."""

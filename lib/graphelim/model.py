@@ -36,7 +36,7 @@ class Model(Frozen):
             _constants=tuple(v for v, names in states.items() if len(names) == 1),
         )
         for factor in self.factors:
-            _ = factor._extent  # measured once, here, for every query
+            _ = factor._reach  # measured once, here, for every query
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -120,10 +120,9 @@ def _checked(factors: Iterable[Factor]) -> tuple[Factor, ...]:
 
 def _conditional(table: Factor) -> Factor:
     """The table with each row rescaled to sum to 1."""
-    with np.errstate(over="ignore"):
-        sums = table.values.sum(axis=-1, keepdims=True)
+    sums = np.einsum("...i->...", table.values)[..., None]  # unlike sum, quick on a short axis
     errors = abs(sums - 1)
-    worst = errors.max()
+    worst = errors.item(errors.argmax())
     if worst > ROW_TOLERANCE + 1e-12:
         *parents, child = table.variables
         index = np.unravel_index(errors.argmax(), errors.shape)

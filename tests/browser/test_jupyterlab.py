@@ -33,7 +33,7 @@ def test_the_sliders_of_the_elimination_lesson_change_the_frame(open_notebook):
     shows(stepper, "Fill-in: 2–3.")
     slide(stepper, "ordering", 2)
     shows(stepper, "Fill-in: 1–4.")
-    slide(stepper, "2")
+    slide(stepper, "x₂")
     shows(stepper, "2 is known.")
     shows(alarm, "0.267")
     slide(alarm, "CVP", 3)

@@ -111,3 +111,17 @@ print(ge.active_path(g, {"v0", "v5"}, {"v13", "v17"}))
         for s in "123"
     }
     assert len(outputs) == 1
+
+
+@given(graphs(10), st.data())
+def test_a_junction_tree_has_the_maximal_cliques_and_running_intersection(graph, data):
+    order = data.draw(st.permutations(list(graph)))
+    plan = ge.plan_graph(graph, order)
+    tree = ge.junction_tree(plan)
+    assert nx.is_tree(tree)
+    assert set(tree) == set(map(frozenset, nx.find_cliques(ge.triangulate(graph, order))))
+    assert all(nx.is_connected(tree.subgraph(c for c in tree if v in c)) for v in graph)
+    assert all(set(separator) == a & b for a, b, separator in tree.edges(data="separator"))
+    homes = [(i, clique) for clique, factors in tree.nodes(data="factors") for i in factors]
+    assert sorted(i for i, _ in homes) == list(range(graph.number_of_edges()))
+    assert all(clique.issuperset(plan.scopes[i]) for i, clique in homes)

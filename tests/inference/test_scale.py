@@ -7,6 +7,7 @@ import pytest
 
 import graphelim as ge
 from graphelim import examples
+from graphelim.graphs.grouping import by_cliques
 from helpers import potential
 
 
@@ -45,12 +46,13 @@ def test_many_one_state_variables_need_no_axes():
 
 @pytest.mark.parametrize("coupling", [0.5, 60])
 @pytest.mark.parametrize(
-    ("ask", "copies"), [(ge.log_partition, 0), (ge.most_probable, 1), (ge.marginals, 2)]
+    ("ask", "keeps"), [(ge.log_partition, False), (ge.most_probable, True), (ge.marginals, True)]
 )
-def test_memory_stays_within_twice_the_plan(ask, copies, coupling):
+def test_memory_stays_within_twice_the_plan(ask, keeps, coupling):
     model = examples.ising(16, coupling=coupling, field=0.1)
     order = sorted(model.states, key=sum)
-    predicted = ge.plan(model, order=order).memory(copies)
+    plan = ge.plan(model, order=order)
+    predicted = plan.memory([clique.message for clique in by_cliques(plan)] if keeps else None)
     with pytest.raises(ge.TooLarge):
         ask(model, order=order, max_bytes=predicted - 1)
     tracemalloc.start()

@@ -8,7 +8,7 @@ from .figure import Figure, Picture, above, at_least
 from .graph import draw_graph, legend
 from .layout import Layout, grid_layout
 from .live import MAX_BYTES, Live
-from .notation import fixed, names, number, power, probability, statement
+from .notation import fixed, names, number, power, probability, statement, symbol
 from .stepper import stepper
 from .tables import factor_table, table
 
@@ -40,5 +40,6 @@ __all__ = [
     "stepper",
     "steps",
     "switches",
+    "symbol",
     "table",
 ]

@@ -9,7 +9,7 @@ import ipywidgets
 from ..factor import Evidence, positions
 from ..model import Model
 from ..names import Variable, several, unknown
-from .notation import name, number
+from .notation import name, number, symbol
 from .shapes import text_width
 
 UNOBSERVED = object()  # a group of sliders leaves out whichever stand here
@@ -59,7 +59,7 @@ def evidence_sliders(
     at, sliders = positions(start, model.states), {}
     for v in several(variables, model.states):
         states = {_Label(state): state for state in model.states[v]}
-        sliders[v] = Slider(name(v), {_Label("unobserved"): UNOBSERVED} | states)
+        sliders[v] = Slider(symbol(v), {_Label("unobserved"): UNOBSERVED} | states)
         sliders[v].index = at.get(v, -1) + 1
     return sliders
 
@@ -69,7 +69,9 @@ def switches(
 ) -> dict[Variable, Slider]:
     """One two-way slider for each node. A frame receives the nodes that are switched on."""
     (no, yes), on = words or ("unobserved", "observed"), set(on)
-    return {v: Slider(name(v), {no: UNOBSERVED, yes: True}, yes if v in on else no) for v in nodes}
+    return {
+        v: Slider(symbol(v), {no: UNOBSERVED, yes: True}, yes if v in on else no) for v in nodes
+    }
 
 
 class _Label:

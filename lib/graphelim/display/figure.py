@@ -14,7 +14,7 @@ from .png import to_png
 from .shapes import Box, Group, Runs, Shape, Text, plain, text_width
 from .svg import to_svg
 
-PAGE = 860  # pixels: the width of a cell's output on a laptop
+PAGE = 830  # pixels: the width of a cell's output on a laptop
 GAP = 22
 PROSE = 13
 

@@ -35,7 +35,7 @@ class Layout:
         self,
         graph: nx.Graph,
         places: Mapping[Variable, Point] | None = None,
-        spacing: float = 62,
+        spacing: float = 68,
         label: Callable[[Variable], str] = name,
         boxes: Mapping[Variable, Point] | None = None,
         sideways: bool = False,
@@ -113,7 +113,8 @@ def _graphviz(
     """Graphviz sees numbered, empty boxes, so no name can be taken for markup."""
     directed, index = graph.is_directed(), {v: str(i) for i, v in enumerate(graph)}
     edges = [(u, v) for u, v in graph.edges() if u != v]
-    dot = pygraphviz.AGraph(directed=directed, ranksep=spacing / 170, nodesep=0.2)
+    gap = 0.55 if len(graph) <= 15 else 0.2  # room between parents to see their marriage
+    dot = pygraphviz.AGraph(directed=directed, ranksep=spacing / 170, nodesep=gap)
     dot.graph_attr.update(rankdir="LR" if sideways else "TB", overlap="vpsc", sep="+7")
     dot.graph_attr.update(mode="sgd")  # the default often leaves a small cycle twisted
     if len(edges) > 150:  # bound dot's effort

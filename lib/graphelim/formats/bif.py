@@ -1,7 +1,7 @@
 """The Bayesian Interchange Format, as bnlearn, JavaBayes, pgmpy and pyAgrum write it."""
 
 import re
-from itertools import product
+from itertools import count, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,32 +12,43 @@ from ..model import BayesianNetwork, Model
 from ..names import listing, repeated, unknown
 from .tokens import MOST_VARIABLES, Tokens
 
-# A comment gives an empty token. A bare name may hold a slash, and a property may hold a URL.
-TOKEN = re.compile(
-    r"""[\s,]*+(?: //[^\n]* | /\*(?s:.*?)\*/ |
-    ( (?: [^\s,{}()|;"/]++ | (?<=:)// | /(?![/*]) )++ | "[^"\n]*" | /\*(?s:.*) | . ) | \Z )""",
-    re.VERBOSE,
-)
+QUOTED = re.compile(r'("[^"\n]*")')
+# Slashes after a colon belong to a URL in a property. A comment may run off the end of the file.
+QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|/(?<!:/)/.*|/\*(?s:.*?)(\*/|\Z)')
+DISCRETE = re.compile(r"discrete ?\[ ?([0-9]{1,20}) ?\]")
 PUNCTUATION = frozenset('{}()|;"')
 
 
-class Statement(NamedTuple):
-    """One line of a probability block: a table, a default, or a row with its labels."""
+def _blank(found: re.Match[str]) -> str:
+    """A comment leaves only its line breaks, or its opening if it is never closed."""
+    if found[0][0] == '"':
+        return found[0]
+    return " /* ; " if found[1] == "" else " " + "\n" * found[0].count("\n")
 
-    labels: list[str]
-    numbers: list[str]
-    at: int  # the token of its first number
+
+def _split(text: str) -> list[str]:
+    tokens = []
+    for i, part in enumerate(QUOTED.split(text)):
+        if i % 2:
+            tokens.append(part)
+        else:
+            for mark in PUNCTUATION:
+                part = part.replace(mark, f" {mark} ")
+            tokens += part.replace(",", " ").split()
+    return tokens
 
 
 class Block(NamedTuple):
+    """A probability block, as positions of tokens. It is read once all states are known."""
+
     parents: list[str]
-    rows: list[Statement]
-    named: dict[str, Statement]  # "table" and "default"
+    rows: list[int]  # each row's first label
+    named: dict[str, int]  # the first number of "table" and of "default"
     at: int
 
 
 def read(text: str, name: str) -> BayesianNetwork:
-    tokens = Tokens(text, name, TOKEN)
+    tokens = Tokens(QUOTED_OR_COMMENT.sub(_blank, text), name, _split)
     states: dict[str, tuple[str, ...]] = {}
     declared: dict[str, int] = {}
     blocks: dict[str, Block] = {}
@@ -72,9 +83,8 @@ def read(text: str, name: str) -> BayesianNetwork:
     def place(child: str, row: int | None) -> int:
         block = blocks[child]
         rows = dict(zip(_row_numbers(tokens, block, states), block.rows))
-        return (
-            block.at if row is None else rows.get(row, next(iter(block.named.values()), block)).at
-        )
+        elsewhere = block.named.get("table", block.named.get("default", block.at))
+        return block.at if row is None else rows.get(row, elsewhere)
 
     return tokens.network([_table(tokens, v, blocks[v], states) for v in states], place)
 
@@ -90,7 +100,7 @@ def _names(tokens: Tokens, words: list[str]) -> list[str]:
 def _skip(tokens: Tokens, keyword: str, expected: str) -> None:
     """Pass over a property or an empty statement, which any block may hold."""
     if keyword == "property":
-        tokens.until(";")
+        tokens.skip(";")
     elif keyword != ";":
         raise tokens.error(f"expected {expected}, found {keyword[:40]!r}")
 
@@ -105,18 +115,21 @@ def _variable(tokens: Tokens, v: str) -> tuple[str, ...]:
     tokens.expect("{")
     states: list[str] = []
     while (keyword := tokens.take("'}'")) != "}":
+        if keyword == ";":
+            continue
         if keyword != "type" or states:
             _skip(tokens, keyword, "one type, a property or '}'")
             continue
         at = tokens.at
-        kind = re.fullmatch(r"discrete ?\[ ?([0-9]{1,20}) ?\]", " ".join(tokens.until("{")))
+        kind = DISCRETE.fullmatch(" ".join(tokens.until("{")))
         if not kind:
             raise tokens.error(f"the type of {v!r} must be discrete[n]", at)
-        if not 1 <= int(kind[1]) <= MOST_VARIABLES:
+        size = int(kind[1])
+        if not 1 <= size <= MOST_VARIABLES:
             raise tokens.error(f"the limits on states are 1 to {MOST_VARIABLES:,}", at)
         states = _names(tokens, tokens.until("}"))
-        if len(states) != int(kind[1]):
-            raise tokens.error(f"{v!r} declares {kind[1]} states and lists {len(states)}", at)
+        if len(states) != size:
+            raise tokens.error(f"{v!r} declares {size} states and lists {len(states)}", at)
         if len(set(states)) < len(states):
             raise tokens.error(f"{v!r} lists the state {repeated(states)!r} twice", at)
     if not states:
@@ -137,11 +150,10 @@ def _probability(tokens: Tokens) -> tuple[str, Block]:
     tokens.expect("{")
     while (keyword := tokens.take("'}'")) != "}":
         if keyword == "(":
-            labels, at = tokens.until(")"), tokens.at
-            block.rows.append(Statement(labels, tokens.until(";"), at))
+            block.rows.extend(tokens.statements("(", ";"))
         elif keyword in ("table", "default") and keyword not in block.named:
-            at = tokens.at
-            block.named[keyword] = Statement([], tokens.until(";"), at)
+            block.named[keyword] = tokens.at
+            tokens.skip(";")
         else:
             _skip(tokens, keyword, "a row, one table, one default or '}'")
     return family[0], block
@@ -150,55 +162,65 @@ def _probability(tokens: Tokens) -> tuple[str, Block]:
 def _table(tokens: Tokens, child: str, block: Block, states: dict[str, tuple[str, ...]]) -> Factor:
     """Rows beat the table, and the default fills what is left."""
     family = {v: states[v] for v in (*block.parents, child)}
-    shape = [len(names) for names in family.values()]
+    shape = list(map(len, family.values()))
     cells, size = tokens.reserve(shape, block.at), shape[-1]
-
-    def numbers(statements: list[Statement], each: int) -> Array:
-        words: list[str] = []
-        for statement in statements:
-            words += statement.numbers
-            if len(statement.numbers) != each:
-                tokens.numbers(statement.numbers, range(statement.at, len(tokens.all)))
-                found = len(statement.numbers)
-                raise tokens.error(
-                    f"{child!r} needs {each} numbers here, not {found}", statement.at
-                )
-        return tokens.numbers(words, (s.at + i for s in statements for i in range(each)))
-
     rows = _row_numbers(tokens, block, states)
     if len(set(rows)) < len(rows):
-        again = block.rows[len(rows) - 1 - rows[::-1].index(repeated(rows))]
-        raise tokens.error(f"{child!r} has the row ({listing(again.labels)}) twice", again.at)
-    if not block.named and len(rows) < cells // size:
-        given, labels = set(rows), product(*(states[p] for p in block.parents))
-        missing = next(row for i, row in enumerate(labels) if i not in given)
+        at = block.rows[len(rows) - 1 - rows[::-1].index(repeated(rows))]
+        labels = listing(tokens.all[at : at + len(block.parents)])
+        raise tokens.error(f"{child!r} has the row ({labels}) twice", at)
+    starts = {row: at + len(block.parents) + 1 for row, at in zip(rows, block.rows)}
+    rows.sort()
+    values = _numbers(tokens, child, list(map(starts.__getitem__, rows)), size) if rows else None
+    if len(rows) < cells // size and not block.named:
+        every = enumerate(product(*(states[p] for p in block.parents)))
+        missing = next(labels for row, labels in every if row not in starts)
         raise tokens.error(f"{child!r} has no row for ({listing(missing)})", block.at)
-    values = np.empty((cells // size, size))
-    if "default" in block.named:
-        values[:] = numbers([block.named["default"]], size)
-    if "table" in block.named:  # there the child is the slowest index
-        values[:] = numbers([block.named["table"]], cells).reshape(size, -1).T
-    values[rows] = numbers(block.rows, size).reshape(-1, size)
-    return Factor._trusted(family, values.reshape(shape).copy())
+    if block.named or values is None:
+        listed, values = values, np.empty((cells // size, size))
+        if "default" in block.named:
+            values[:] = _numbers(tokens, child, [block.named["default"]], size)
+        if "table" in block.named:  # there the child is the slowest index
+            values[:] = _numbers(tokens, child, [block.named["table"]], cells).reshape(size, -1).T
+        if rows:
+            values[rows] = listed
+    return Factor._trusted(family, values.reshape(shape))
+
+
+def _numbers(tokens: Tokens, child: str, starts: list[int], each: int) -> Array:
+    """`each` numbers from each start, where a semicolon must follow them."""
+    words: list[str] = []
+    for at in starts:
+        words += tokens.all[at : at + each + 1]
+    if words[each :: each + 1] != [";"] * len(starts) or words.count(";") != len(starts):
+        for at in starts:
+            found = tokens.all[at : tokens.all.index(";", at)]
+            tokens.numbers(found, count(at))
+            if len(found) != each:
+                raise tokens.error(f"{child!r} needs {each} numbers here, not {len(found)}", at)
+    del words[each :: each + 1]
+    places = (at + i for at in starts for i in range(each))
+    return tokens.numbers(words, places).reshape(-1, each)
 
 
 def _row_numbers(tokens: Tokens, block: Block, states: dict[str, tuple[str, ...]]) -> list[int]:
     """Where each labelled row belongs, the first parent being the slowest index."""
+    words, end = tokens.all, len(block.parents)
+    for at in block.rows:
+        if at + end >= len(words) or words[at + end] != ")":
+            raise tokens.error(f"this row needs a state for each of ({listing(block.parents)})", at)
     numbers = [0] * len(block.rows)
-    for row in block.rows:
-        if len(row.labels) != len(block.parents):
-            raise tokens.error(
-                f"this row needs a state for each of ({listing(block.parents)})",
-                row.at - 1 - len(row.labels),
-            )
-    for i, parent in enumerate(block.parents):
-        names = states[parent]
-        index = {spelling: j for j, s in enumerate(names) for spelling in (s, f'"{s}"')}
-        for row in block.rows:
-            if row.labels[i] not in index:
-                cause = unknown(row.labels[i].strip('"'), names, f"a state of {parent!r}")
-                raise tokens.error(str(cause), row.at - 1)
-        numbers = [n * len(names) + index[row.labels[i]] for n, row in zip(numbers, block.rows)]
+    for i, parent in enumerate(block.parents if block.rows else ()):
+        size = len(states[parent])
+        index = {state: j for j, state in enumerate(states[parent])}
+        try:
+            numbers = [
+                n * size + index[words[at + i].strip('"')] for n, at in zip(numbers, block.rows)
+            ]
+        except KeyError as error:
+            at = next(at + i for at in block.rows if words[at + i].strip('"') not in index)
+            cause = unknown(error.args[0], index, f"a state of {parent!r}")
+            raise tokens.error(str(cause), at) from None
     return numbers
 
 

@@ -1,17 +1,18 @@
 """The graph format of the PACE treewidth challenge. Vertices are integers from 1."""
 
-import re
-
 import networkx as nx
 
 from .tokens import MOST_STATES, Tokens
 
-# The end of each line that says something is a token too, so that an edge cannot span two.
-TOKEN = re.compile(r"^[^\S\n]*+(?:c[^\n]*)?\n|(\S+|\n)", re.MULTILINE)
+
+def _split(text: str) -> list[str]:
+    """The end of a line is a token too, so that an edge cannot span two."""
+    lines = (line.split() for line in text.split("\n"))
+    return [token for words in lines if words and words[0][0] != "c" for token in (*words, "\n")]
 
 
 def read(text: str, name: str) -> nx.Graph:
-    tokens = Tokens(text + "\n", name, TOKEN)
+    tokens = Tokens(text, name, _split)
     tokens.expect("p")
     tokens.expect("tw")
     vertices = tokens.integer("the number of vertices")

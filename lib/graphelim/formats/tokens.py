@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from contextlib import suppress
+from itertools import accumulate
+from math import prod
 
 import networkx as nx
 import numpy as np
@@ -17,46 +19,61 @@ MOST_STATES = 10_000_000  # in all; also the most edges
 MOST_ENTRIES = 2**26  # in all tables together
 
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_DIGITS = str.maketrans("", "", "0123456789.eE+- ")
+_NEGATIVE_OR_TINY = re.compile(r"-((?<![eE]-)|\d{3})")
 
 
 class Tokens:
-    """A file's tokens: the non-empty matches of the pattern's one group."""
+    """A file's tokens. `split` cuts text into them, and no token spans two lines."""
 
-    def __init__(self, text: str, name: str, pattern: re.Pattern[str]) -> None:
-        self.text, self.name, self.pattern = text, name, pattern
-        self.all: list[str] = list(filter(None, pattern.findall(text)))
+    def __init__(self, text: str, name: str, split: Callable[[str], list[str]]) -> None:
+        self.text, self.name, self.split = text, name, split
+        self.all = split(text)
         self.at = 0  # the next token
         self.entries = 0
 
     def error(self, cause: str, at: int | None = None) -> FormatError:
         """An error at a token, by default the last one taken. Only now are lines counted."""
-        at = max(self.at - 1, 0) if at is None else at
-        found = (match for match in self.pattern.finditer(self.text) if match[1])
-        match = next(islice(found, at, None), None)
-        line = self.text.count("\n", 0, match.start(1) if match else len(self.text.rstrip())) + 1
-        return FormatError(f"{self.name}, line {line}: {cause.removesuffix('.')}.")
+        at = self.at - 1 if at is None else at
+        lines = self.text.rstrip().split("\n")
+        totals = accumulate(len(self.split(line + "\n")) for line in lines)
+        number = next((i + 1 for i, total in enumerate(totals) if total > at), len(lines))
+        return FormatError(f"{self.name}, line {number}: {cause.removesuffix('.')}.")
 
     def more(self) -> bool:
         return self.at < len(self.all)
 
     def take(self, what: str) -> str:
         self.at += 1
-        if self.at > len(self.all):
-            raise self.error(f"the file ends where {what} should be")
-        return self.all[self.at - 1]
+        try:
+            return self.all[self.at - 1]
+        except IndexError:
+            raise self.error(f"the file ends where {what} should be") from None
 
     def expect(self, wanted: str) -> None:
         if (found := self.take(repr(wanted))) != wanted:
             raise self.error(f"expected {wanted!r}, found {found[:40]!r}")
 
+    def skip(self, closing: str) -> None:
+        """Move past the next `closing`."""
+        try:
+            self.at = self.all.index(closing, self.at) + 1
+        except ValueError:
+            raise self.error(f"the file ends before the closing {closing!r}") from None
+
+    def statements(self, opening: str, closing: str) -> list[int]:
+        """Having taken `opening`, pass a run of such statements, and say where each one starts."""
+        words, starts = self.all, [self.at]
+        with suppress(ValueError, IndexError):
+            while words[end := words.index(closing, starts[-1]) + 1] == opening:
+                starts.append(end + 1)
+        self.at = starts[-1]
+        self.skip(closing)
+        return starts
+
     def until(self, closing: str) -> list[str]:
         """The tokens before the next `closing`, which is taken too."""
         start = self.at
-        try:
-            self.at = self.all.index(closing, start) + 1
-        except ValueError:
-            raise self.error(f"the file ends before the closing {closing!r}") from None
+        self.skip(closing)
         return self.all[start : self.at - 1]
 
     def integer(self, what: str, least: int = 0, most: int = MOST_VARIABLES) -> int:
@@ -73,9 +90,7 @@ class Tokens:
 
     def reserve(self, shape: Sequence[int], at: int) -> int:
         """The cells of a table about to be made, counted against the limit."""
-        cells = 1
-        for size in shape[: MAX_AXES + 1]:
-            cells *= size
+        cells = prod(shape[: MAX_AXES + 1])
         self.entries += cells
         if len(shape) > MAX_AXES:
             raise self.error(f"a table passes the limit of {MAX_AXES} variables", at)
@@ -85,24 +100,25 @@ class Tokens:
 
     def numbers(self, words: list[str], places: Iterable[int]) -> Array:
         """Convert all at once. Only if something looks wrong are they checked one by one."""
-        joined = " ".join(words)
-        try:
-            values = np.array(list(map(float, words)))
-        except ValueError:
-            values = None
-        if (
-            values is None
-            or joined.translate(_DIGITS)
-            or re.search(r" -|^-|[eE][+-]?\d{3}|\d{99}", joined)
-        ):
-            for word, at in zip(words, places):
-                if not _NUMBER.fullmatch(word):
-                    raise self.error(f"expected a number, found {word[:40]!r}", at)
-                if float(word) < 0:
-                    raise self.error(f"the entry {word[:40]} is negative", at)
-                if float(word) == np.inf or float(word) == 0 and re.match(r"[^eE]*[1-9]", word):
-                    raise self.error(f"{word[:40]} is outside the range of floating point", at)
-        assert values is not None
+        with suppress(ValueError):
+            values = np.fromiter(map(float, words), float, len(words))
+            joined = " ".join(words)
+            plain = (
+                not joined.encode().translate(None, b"0123456789.eE+- ") and "0" * 99 not in joined
+            )
+            if (
+                plain
+                and not _NEGATIVE_OR_TINY.search(joined)
+                and values.item(values.argmax()) < np.inf
+            ):
+                return values
+        for word, at in zip(words, places):
+            if not _NUMBER.fullmatch(word):
+                raise self.error(f"expected a number, found {word[:40]!r}", at)
+            if float(word) < 0:
+                raise self.error(f"the entry {word[:40]} is negative", at)
+            if float(word) == np.inf or float(word) == 0 and re.match(r"[^eE]*[1-9]", word):
+                raise self.error(f"{word[:40]} is outside the range of floating point", at)
         return values
 
     def network(

@@ -9,11 +9,13 @@ from ..model import MarkovNetwork, Model
 from ..names import repeated
 from .tokens import MOST_ENTRIES, MOST_STATES, Tokens
 
-TOKEN = re.compile(r"#[^\n]*|([^\s#]+)")
+
+def _split(text: str) -> list[str]:
+    return re.sub("#.*", "", text).split()
 
 
 def read(text: str, name: str) -> Model:
-    tokens = Tokens(text, name, TOKEN)
+    tokens = Tokens(text, name, _split)
     kind = tokens.take("MARKOV or BAYES")
     if kind.upper() not in ("MARKOV", "BAYES"):
         raise tokens.error(f"expected MARKOV or BAYES, found {kind[:40]!r}")
@@ -40,7 +42,7 @@ def read(text: str, name: str) -> Model:
         if tokens.at > len(tokens.all):
             raise tokens.error(f"the file ends inside the table over {scope}")
         values = tokens.numbers(tokens.all[start : tokens.at], range(start, tokens.at))
-        values = values.reshape([sizes[v] for v in scope]).copy()
+        values = values.reshape([sizes[v] for v in scope])
         factors.append(Factor._trusted({v: states[sizes[v]] for v in scope}, values))
         starts.append(start)
     tokens.finish()
@@ -66,7 +68,7 @@ def read(text: str, name: str) -> Model:
 
 def read_evidence(text: str, name: str) -> dict[int, int]:
     """k, then k pairs. An older dialect counts the samples first, which makes the tokens even."""
-    tokens = Tokens(text, name, TOKEN)
+    tokens = Tokens(text, name, _split)
     numbers = [tokens.integer("each entry") for _ in range(max(len(tokens.all), 1))]
     tokens.at = 0
     if len(numbers) != 1 + 2 * numbers[0]:

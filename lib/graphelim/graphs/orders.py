@@ -1,5 +1,6 @@
 """Choosing an elimination order, with effort in proportion to the work that it can save."""
 
+import random
 from collections.abc import Collection, Iterator
 from math import inf
 from typing import Any
@@ -16,11 +17,12 @@ from .triangulation import state_counts
 METHODS = ("min-degree", "min-fill", "weighted-min-fill", "sweep")
 
 # Effort is counted, never timed, so that the same input always gets the same order.
-CELLS_PER_NODE = 4000  # a greedy pass costs as much, for each node, as this many cells
-CELLS_PER_MOVE = 1500  # one annealing move is allowed for this many cells of predicted work
-MOST_MOVES = 1_000_000
+CELLS_PER_NODE = 6000  # a greedy pass costs as much, for each node, as this many cells
+CELLS_PER_MOVE = 4000  # one annealing move is allowed for this many cells of predicted work
+MOST_MOVES = 1_500_000
 MOST_ANNEALED = 5000  # nodes; beyond it the bit masks would no longer be small
-HOPELESS = 2**56  # cells; no search will bring such an order within any machine's memory
+MOST_GAIN = 2**9  # annealing does not bring an order down from this far past a limit
+GREEDY_GAIN = 2**24  # nor is a greedy order worth finishing from this far past it
 
 
 def find_order(
@@ -48,30 +50,49 @@ def find_order(
 
 
 def cheapest_order(
-    graph: Neighbours, sizes: Sizes, keep: Collection[Variable], limit: float = inf
+    graph: Neighbours, sizes: Sizes, keep: Collection[Variable], limit: float = inf, passes: int = 1
 ) -> list[Variable]:
-    """An order with few cells in all. One that passes `limit` is worth every heuristic."""
-    best = min_degree(graph, sizes, keep, HOPELESS)
-    for method in ("sweep", "weighted-min-fill", "min-fill"):
-        if best and best.cells <= min(CELLS_PER_NODE * len(graph), limit):
-            return best.order
-        ceiling = min(best.cells, HOPELESS) if best else HOPELESS
-        for found in _by_method(method, graph, sizes, keep, ceiling):
-            if best is None or found.cells < best.cells:
-                best = found
-    assert best is not None  # a sweep never gives up
-    return _improve(graph, sizes, best).order
+    """An order with few cells in all, for work that makes `passes` passes over each cell.
+
+    `limit` is the cells that fit in memory. An order past it gets every heuristic.
+    """
+    ceiling = max(limit, 2**24) * GREEDY_GAIN
+    greedy = min_degree(graph, sizes, keep, ceiling)
+    uniform = len({sizes[v] for v in graph}) == 1
+    for weighted in [False] if uniform else [True, False]:
+        if greedy and greedy.cells <= min(CELLS_PER_NODE * len(graph) / passes, limit):
+            return greedy.order
+        found = min_fill(graph, sizes, keep, greedy.cells if greedy else ceiling, weighted)
+        greedy = min(filter(None, [greedy, found]), key=_cells, default=None)
+    if greedy and greedy.cells <= min(4 * CELLS_PER_NODE * len(graph) / passes, limit):
+        return greedy.order
+    sweep = min(sweeps(graph, sizes, keep), key=_cells)
+    if not greedy or 4 * sweep.cells < greedy.cells:  # a mesh, on which a sweep is hard to beat
+        return sweep.order
+    best = min(greedy, sweep, key=_cells)
+    if best.cells > MOST_GAIN * limit or len(graph) > MOST_ANNEALED or not best.order:
+        return best.order
+    return _improve(graph, sizes, keep, best, passes).order
 
 
-def _improve(graph: Neighbours, sizes: Sizes, best: Candidate) -> Candidate:
-    """Anneal in ever longer rounds, until the search has cost a fair share of the run."""
-    if best.cells > HOPELESS or len(graph) > MOST_ANNEALED:
-        return best
-    spent, moves = 0, 30 * len(graph)
-    while moves and spent + moves <= min(best.cells // CELLS_PER_MOVE, MOST_MOVES):
-        found = anneal(graph, best.order, sizes, moves, seed=spent)
-        best = min(best, found, key=lambda candidate: candidate.cells)
-        spent, moves = spent + moves, 2 * moves
+def _improve(
+    graph: Neighbours, sizes: Sizes, keep: Collection[Variable], best: Candidate, passes: int
+) -> Candidate:
+    """Anneal the best order and fresh greedy ones in turn, for a fair share of the run's cost."""
+    spent = 0
+    for turn in range(40):
+        share = min(passes * best.cells // CELLS_PER_MOVE, MOST_MOVES) - spent
+        if turn and share < 50 * len(graph):
+            break
+        start: Candidate | None = best
+        if turn % 3:
+            shuffled = random.Random(turn).sample(list(graph), len(graph))
+            start = min_fill({v: graph[v] for v in shuffled}, sizes, keep, 4 * best.cells, True)
+            spent += 15 * len(graph)
+        if start:
+            moves = min(share, 100 * len(graph))
+            best = min(anneal(graph, start.order, sizes, moves, seed=turn), best, key=_cells)
+            spent += moves
     return best
 
 
@@ -81,7 +102,7 @@ def _narrowest(graph: Neighbours, sizes: Sizes, keep: Collection[Variable]) -> C
         found = _by_method(method, graph, sizes, keep, 2 ** (best.width + 1))
         best = min([best, *found], key=_width_first)
     if best.width > 3 and len(graph) <= MOST_ANNEALED:
-        annealed = anneal(graph, best.order, sizes, min(200 * len(graph), MOST_MOVES // 10))
+        annealed = anneal(graph, best.order, sizes, min(200 * len(graph), 100_000))
         best = min(best, annealed, key=lambda candidate: candidate.width)
     return best
 
@@ -99,3 +120,7 @@ def _by_method(
 
 def _width_first(candidate: Candidate) -> tuple[int, int]:
     return candidate.width, candidate.cells
+
+
+def _cells(candidate: Candidate) -> int:
+    return candidate.cells

@@ -90,23 +90,24 @@ class Plan:
         used = {i for step in self.steps[:done] for i in step.inputs}
         return [i for i in range(self.factor_count + done) if i not in used]
 
-    def memory(self, copies_kept: int = 0) -> int:
+    def memory(self, kept: Iterable[int] | None = None) -> int:
         """The most bytes alive at once: the factors, the messages, and one step's product.
 
-        Plain elimination frees a message once it is used. A traceback keeps one copy of each,
-        and a junction tree two, one for each direction.
+        Plain elimination frees a message once it is used. A pass back over the steps needs the
+        messages in `kept` to stay.
         """
-        first = self.factor_count
+        first, steps = self.factor_count, self.steps
         alive = peak = sum(map(self.cells_of, self.scopes[:first]))
-        for step in self.steps:
-            alive += step.message_cells * (copies_kept or 1)
-            peak = max(peak, alive + step.cells)
-            if not copies_kept:
+        if kept is None:
+            for step in steps:
+                alive += step.message_cells
+                peak = max(peak, alive + step.cells)
                 for i in step.inputs:
                     if i >= first:
-                        alive -= self.steps[i - first].message_cells
-        if copies_kept > 1:  # the pass back forms each product again, with every message alive
-            peak = alive + max([0, *(step.cells for step in self.steps)])
+                        alive -= steps[i - first].message_cells
+        else:
+            alive += sum(steps[i - first].message_cells for i in kept)
+            peak = alive + max([0, *(step.cells + step.message_cells for step in steps)])
         return BYTES_PER_CELL * max(peak, alive + 2 * self.cells_of(self.keep))
 
     def __repr__(self) -> str:

@@ -1,12 +1,12 @@
 """Variable elimination: the loop, and the two queries that are one run of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..factor import Evidence, Factor, align, check_axes
-from ..graphs.grouping import grouped
+from ..graphs.grouping import Call, by_runs
 from ..graphs.plan import Plan, Scope
 from ..model import Model
 from ..names import Variable, distinct
@@ -26,17 +26,19 @@ from .tables import Table, log_value, normalized
 def eliminate(plan: Plan, tables: Sequence[Table]) -> Table:
     """Run a plan, and return the product of what is left."""
     active = dict(enumerate(tables))
-    for variables, inputs, message, scope in watched(plan, list(grouped(plan)), "eliminating"):
+    for variables, inputs, message, scope in watched(plan, by_runs(plan), "eliminating"):
         active[message] = sum_product([active.pop(i) for i in inputs], variables, scope)
     return sum_product(list(active.values()), (), plan.keep)
 
 
-def all_messages(plan: Plan, tables: Sequence[Table], sums: int | None = None) -> list[Table]:
-    """Run a plan and keep every table. After the first `sums` steps, maximize instead."""
-    made = list(tables)
-    for count, step in enumerate(watched(plan, plan.steps, "eliminating")):
-        combine = sum_product if sums is None or count < sums else max_product
-        made.append(combine([made[i] for i in step.inputs], (step.variable,), step.scope))
+def all_messages(
+    plan: Plan, calls: Sequence[Call], tables: Sequence[Table], maximized: Collection[Variable] = ()
+) -> dict[int, Table]:
+    """The same loop, keeping every table. The variables in `maximized` get max in place of sum."""
+    made = dict(enumerate(tables))
+    for variables, inputs, message, scope in watched(plan, calls, "eliminating"):
+        combine = max_product if variables[0] in maximized else sum_product
+        made[message] = combine([made[i] for i in inputs], variables, scope)
     return made
 
 

@@ -1,12 +1,14 @@
 """Every marginal from two passes over the junction tree of a plan.
 
-Each step's clique is a node of the tree, and its parent is the step that uses its message. The
-inward pass is elimination itself. The outward pass sends one message back along each edge.
+A clique's parent is the one that uses its message. The inward pass is elimination itself. The
+outward pass tells each child everything but what that child said.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..factor import Evidence, Factor
+from ..graphs.grouping import by_cliques
 from ..graphs.plan import Scope
 from ..model import Model
 from ..names import Variable
@@ -15,6 +17,8 @@ from .kernel import sum_product
 from .preparation import MAX_BYTES, check_memory, fixed_states, impossible, prepare, watched
 from .tables import Table, is_zero, reciprocal
 
+PASSES = 6  # the cost for each cell, against plain elimination's
+
 
 def marginals(
     model: Model, evidence: Evidence | None = None, order: Any = None, max_bytes: float = MAX_BYTES
@@ -22,32 +26,48 @@ def marginals(
     """p(v | evidence) for every variable v, observed ones included.
 
     >>> from graphelim import examples
-    >>> marginals(examples.square())[1]
-    Factor({1: [0, 1]}, [0.72997, 0.27003])
+    >>> marginals(examples.square())[4]
+    Factor({4: [0, 1]}, [0.388724, 0.611276])
     """
     at = fixed_states(model, evidence)
-    plan, tables = prepare(model, model.factors, at, (), order, max_bytes)
-    check_memory(plan, max_bytes, copies_kept=2)
-    inward = all_messages(plan, tables)
+    plan, tables = prepare(model, model.factors, at, (), order, max_bytes, PASSES)
+    cliques = by_cliques(plan)
+    check_memory(plan, max_bytes, kept=[clique.message for clique in cliques])
+    inward = all_messages(plan, cliques, tables)
     total = sum_product([inward[i] for i in plan.left], (), ())
     if is_zero(total):
         raise impossible(evidence)
 
     found = dict.fromkeys(at, total)
     outward: dict[int, Table] = {}
-    for step in watched(plan, plan.steps[::-1], "outward pass"):
-        incoming = [inward[i] for i in step.inputs]
-        if step.scope:
-            incoming.append(outward.pop(step.message))
-        belief = sum_product(incoming, (), step.clique)
-        for i in step.inputs:
-            if i >= len(tables):  # a child is told everything but what it said itself
-                scope = plan.scopes[i]
-                outward[i] = sum_product([_onto(belief, scope), reciprocal(inward[i])], (), scope)
-        found[step.variable] = _onto(belief, (step.variable,))
-        del belief
+    for clique in watched(plan, cliques[::-1], "outward pass"):
+        heard = {i: inward.pop(i) for i in clique.inputs}
+        if clique.scope:
+            heard[clique.message] = outward.pop(clique.message)
+        children = {i: plan.scopes[i] for i in clique.inputs if i >= len(tables)}
+        outward.update(_replies(heard, children, clique.variables + clique.scope))
+        belief = list(heard.values())
+        for i, separator in children.items():  # smaller than the clique, and it may be enough
+            if set(clique.variables).issubset(separator):
+                belief = [heard[i], outward[i]]
+        for k, v in enumerate(clique.variables):
+            belief = [_onto(belief, clique.variables[k:])]
+            found[v] = _onto(belief, (v,)) if len(belief[0].scope) > 1 else belief[0]
     return {v: distribution(model, found[v], (v,), at, evidence) for v in model.states}
 
 
-def _onto(table: Table, scope: Scope) -> Table:
-    return sum_product([table], [v for v in table.scope if v not in scope], scope)
+def _replies(heard: dict[int, Table], children: dict[int, Scope], scope: Scope) -> dict[int, Table]:
+    """For each child, the product of all the other tables, summed onto its separator."""
+    if len(children) <= 2:
+        return {i: _onto([heard[j] for j in heard if j != i], to) for i, to in children.items()}
+    # With many children that would take quadratic time. Multiply once, and divide each out.
+    belief = sum_product(list(heard.values()), (), scope)
+    shared = {to: _onto([belief], to) for to in set(children.values())}
+    return {i: _onto([shared[to], reciprocal(heard[i])], to) for i, to in children.items()}
+
+
+def _onto(tables: Sequence[Table], scope: Scope) -> Table:
+    """Sum the product down to those variables of `scope` that the tables mention."""
+    mentioned = dict.fromkeys([v for table in tables for v in table.scope])
+    keep = tuple([v for v in scope if v in mentioned])
+    return sum_product(tables, [v for v in mentioned if v not in keep], keep)

@@ -7,6 +7,7 @@ multiplied two at a time, as batches of matrices.
 from collections import Counter
 from collections.abc import Collection, Sequence
 from math import inf, log2, prod
+from operator import ge
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,8 @@ def max_product(tables: Sequence[Table], remove: Sequence[Variable], keep: Scope
     rest = tuple(v for v in scope if v not in remove)
     values = align(values, scope, [*remove, *rest])
     rows = values.reshape(-1, *values.shape[len(remove) :])
+    if len(rows) > 16:
+        return Table(rest, np.asarray(rows.max(axis=0)), shift, reach)
     best = np.array(rows[0], order="C")
     for row in rows[1:]:  # far quicker than max() along a short axis
         np.maximum(best, row, out=best)
@@ -70,9 +73,13 @@ def _two_at_a_time(
     uses.subtract(first.scope)
     for table in others or [Table((), np.ones(()), 0, 0)]:
         uses.subtract(table.scope)
-        small, large = sorted([result, table[:2]], key=lambda pair: pair[1].size)
-        done = {v for v in small[0] + large[0] if not uses[v]}
-        result = _pair(small, large, done, keep, sizes)
+        done = {v for v in result[0] + table.scope if not uses[v]}
+        if not done and result[1] is not first.values and set(table.scope) <= set(result[0]):
+            np.multiply(result[1], align(table.values, table.scope, result[0]), out=result[1])
+        elif result[1].size <= table.values.size:
+            result = _pair(result, table[:2], done, keep, sizes)
+        else:
+            result = _pair(table[:2], result, done, keep, sizes)
     return result
 
 
@@ -119,7 +126,7 @@ def _in_logarithms(tables: Sequence[Table], remove: Sequence[Variable], keep: Sc
     shift = sum(table.shift for table in tables)
     terms = [(table.scope, logarithms(table)) for table in tables]
     for v in remove:  # one at a time, or the product would be larger than planned
-        scope, logs = _add([term for term in terms if v in term[0]], (v,))
+        scope, logs = log_product([term for term in terms if v in term[0]], (v,))
         terms = [term for term in terms if v not in term[0]]
         top = logs.max(axis=0, keepdims=True)
         top[top == -inf] = 0
@@ -129,14 +136,20 @@ def _in_logarithms(tables: Sequence[Table], remove: Sequence[Variable], keep: Sc
         with np.errstate(divide="ignore"):
             top += np.log(total, out=total)
         terms.append((scope[1:], top[0, ...]))
-    return from_logarithms(*_add(terms, keep), shift)
+    return from_logarithms(*log_product(terms, keep), shift)
 
 
-def _add(terms: list[tuple[Scope, Array]], first: Scope) -> tuple[Scope, Array]:
+def log_product(terms: list[tuple[Scope, Array]], first: Scope) -> tuple[Scope, Array]:
+    """Add tables of logarithms, into a new array whose axes start with `first`."""
+    terms = sorted(terms, key=lambda term: term[1].size)  # the sum grows as late as it can
     sizes = dict.fromkeys(first, 0)
-    for scope, logs in terms:
+    for scope, logs in reversed(terms):
         sizes.update(zip(scope, logs.shape))
-    total = np.zeros(list(sizes.values()))
+    total = np.zeros([1] * len(sizes))
     for scope, logs in terms:
-        total += align(logs, scope, sizes)
+        term = align(logs, scope, sizes)
+        if all(map(ge, total.shape, term.shape)):
+            total += term
+        else:
+            total = np.add(total, term, order="C")
     return tuple(sizes), total

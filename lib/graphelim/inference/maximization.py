@@ -1,15 +1,18 @@
 """The most probable explanation: eliminate with max, then trace the choices back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..factor import Evidence
-from ..graphs.plan import Plan, Step, make_plan
+from ..graphs.grouping import Call, by_cliques
+from ..graphs.plan import make_plan
 from ..model import Model
 from ..names import State, Variable, distinct
 from .elimination import all_messages, eliminate
-from .kernel import sum_product
+from .kernel import log_product, sum_product
 from .preparation import (
     MAX_BYTES,
     check_memory,
@@ -19,7 +22,9 @@ from .preparation import (
     prepare,
     without_barren,
 )
-from .tables import Table, is_zero, log_value, logarithms
+from .tables import Table, is_zero, log_value, logarithms, sliced
+
+PASSES = 6  # the cost for each cell, against plain elimination's
 
 
 @dataclass(frozen=True)
@@ -56,37 +61,31 @@ def most_probable(
 
     # Sum and max do not commute, so the sums go first, whatever that does to the width.
     factors = without_barren(model, [*query, *seen])
-    sums, tables = prepare(model, factors, at, open_query, order, max_bytes)
+    sums, tables = prepare(model, factors, at, open_query, order, max_bytes, PASSES)
     rest = order if variables is None or set(open_query) <= set(order or ()) else None
-    maxes = choose_order(model, [sums.scopes[i] for i in sums.left], (), rest, max_bytes)
+    maxes = choose_order(model, [sums.scopes[i] for i in sums.left], (), rest, max_bytes, PASSES)
     plan = make_plan(sums.scopes[: len(tables)], model.sizes, sums.order + maxes)
-    check_memory(plan, max_bytes, copies_kept=1)
+    cliques, maximized = by_cliques(plan, apart=len(sums.steps)), set(maxes)
+    check_memory(plan, max_bytes, kept=[clique.message for clique in cliques])
 
-    made = all_messages(plan, tables, sums=len(sums.steps))
+    made = all_messages(plan, cliques, tables, maximized)
     best = sum_product([made[i] for i in plan.left], (), ())
     if is_zero(best):
         raise impossible(evidence)
-    chosen = at | trace_back(plan.steps[len(sums.steps) :], made)
+    chosen = at | trace_back([c for c in cliques if c.variables[0] in maximized], made)
     del made
-    log_total = log_value(eliminate(*_normalizer(model, plan, at, seen, max_bytes)))
-    assignment = {v: model.states[v][chosen[v]] for v in query}
-    return Explanation(assignment, min(log_value(best) - log_total, 0.0))
+
+    # Z has no more factors than the plan above, so the same order can only be cheaper.
+    normalizer = prepare(model, without_barren(model, seen), at, (), plan.order, max_bytes)
+    log_probability = log_value(best) - log_value(eliminate(*normalizer))
+    return Explanation({v: model.states[v][chosen[v]] for v in query}, min(log_probability, 0.0))
 
 
-def trace_back(steps: Sequence[Step], tables: Sequence[Table]) -> dict[Variable, int]:
-    """Last step first: with its message's variables chosen, one slice decides its own."""
+def trace_back(calls: Sequence[Call], tables: Mapping[int, Table]) -> dict[Variable, int]:
+    """Last call first: with its message's variables chosen, one slice decides its own."""
     chosen: dict[Variable, int] = {}
-    for step in reversed(steps):
-        score: Any = 0
-        for table in map(tables.__getitem__, step.inputs):
-            row = table.values[tuple(chosen.get(v, slice(None)) for v in table.scope)]
-            score = score + logarithms(table._replace(values=row))
-        chosen[step.variable] = int(score.argmax())
+    for call in reversed(calls):
+        slices = [sliced(tables[i], chosen) for i in call.inputs]
+        scope, logs = log_product([(t.scope, logarithms(t)) for t in slices], call.variables)
+        chosen.update(zip(scope, map(int, np.unravel_index(logs.argmax(), logs.shape))))
     return chosen
-
-
-def _normalizer(
-    model: Model, plan: Plan, at: dict[Variable, int], evidence: Evidence, max_bytes: float
-) -> tuple[Plan, list[Table]]:
-    """The plan for Z. With fewer factors the same order can only be cheaper, so it fits."""
-    return prepare(model, without_barren(model, evidence), at, (), plan.order, max_bytes)

@@ -13,7 +13,7 @@ from ..graphs.structure import Neighbours, with_ancestors
 from ..model import BayesianNetwork, Model
 from ..names import Variable, distinct, listing
 from ..progress import progress_bar
-from .tables import Table, observed
+from .tables import Table, sliced, table_of
 
 MAX_BYTES = 4 * 2**30
 LONG_WORK = 2**28  # cells
@@ -45,16 +45,22 @@ def prepare(
     keep: Scope,
     order: Any,
     max_bytes: float,
+    passes: int = 1,
 ) -> tuple[Plan, list[Table]]:
     """Slice the factors, and plan to eliminate each of their variables but those in `keep`."""
-    tables = [observed(factor, at) for factor in factors]
+    tables = [sliced(table_of(factor), at) for factor in factors]
     scopes = [table.scope for table in tables]
-    chosen = choose_order(model, scopes, keep, order, max_bytes)
+    chosen = choose_order(model, scopes, keep, order, max_bytes, passes)
     return make_plan(scopes, model.sizes, chosen, keep), tables
 
 
 def choose_order(
-    model: Model, scopes: Sequence[Scope], keep: Collection[Variable], order: Any, max_bytes: float
+    model: Model,
+    scopes: Sequence[Scope],
+    keep: Collection[Variable],
+    order: Any,
+    max_bytes: float,
+    passes: int,
 ) -> list[Variable]:
     """The caller's order without the variables that need no eliminating, or else a cheap one."""
     if not isinstance(max_bytes, int | Real) or not max_bytes >= 0:
@@ -67,7 +73,7 @@ def choose_order(
                 graph[v].update(scope)
         for v, around in graph.items():
             around.remove(v)
-        return cheapest_order(graph, model.sizes, set(keep), max_bytes // BYTES_PER_CELL)
+        return cheapest_order(graph, model.sizes, set(keep), max_bytes / BYTES_PER_CELL, passes)
     given = distinct(order, model.states, "The order")
     wanted = set(present).difference(keep)
     if missing := wanted.difference(given):
@@ -78,9 +84,9 @@ def choose_order(
     return [v for v in given if v in wanted]
 
 
-def check_memory(plan: Plan, max_bytes: float, copies_kept: int = 0) -> None:
+def check_memory(plan: Plan, max_bytes: float, kept: Iterable[int] | None = None) -> None:
     """Refuse a plan that needs too much, before anything is allocated."""
-    if (needed := plan.memory(copies_kept)) > max_bytes:
+    if (needed := plan.memory(kept)) > max_bytes:
         raise TooLarge(
             f"This needs {in_units(needed)} of memory, and the limit is {in_units(max_bytes)}: "
             f"the order has width {plan.width}. Try a better order, fewer query variables, "

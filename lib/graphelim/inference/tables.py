@@ -31,13 +31,17 @@ class Table(NamedTuple):
     reach: float
 
 
-def observed(factor: Factor, at: Mapping[Variable, int]) -> Table:
-    """The slice of a factor that agrees with the evidence."""
-    scope, values = factor.variables, factor.values
-    if not at.keys().isdisjoint(scope):
-        values = values[(*[at.get(v, slice(None)) for v in scope], ...)]
-        scope = tuple([v for v in scope if v not in at])
-    return Table(scope, values, 0, factor._extent[0])
+def table_of(factor: Factor) -> Table:
+    return Table(factor.variables, factor.values, 0, factor._reach)
+
+
+def sliced(table: Table, at: Mapping[Variable, int]) -> Table:
+    """The slice that agrees with the known states."""
+    scope, values, shift, reach = table
+    if at.keys().isdisjoint(scope):
+        return table
+    values = values[(*[at.get(v, slice(None)) for v in scope], ...)]
+    return Table(tuple([v for v in scope if v not in at]), values, shift, reach)
 
 
 def logarithms(table: Table) -> Array:

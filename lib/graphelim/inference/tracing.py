@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import GraphElimError
 from ..factor import Evidence, Factor, align
+from ..graphs.grouping import one_by_one
 from ..graphs.plan import Plan, Scope
 from ..model import Model
 from ..names import State, Variable, distinct
@@ -81,12 +82,15 @@ def trace(
     needed = [*query, *(evidence or ())] if prune and not maximize else model.states
     factors = without_barren(model, needed)
     steps, inputs = prepare(model, factors, at, free(query, at), order, max_bytes)
-    check_memory(steps, max_bytes, copies_kept=2)
-    made = all_messages(steps, inputs, sums=0 if maximize else None)
+    check_memory(
+        steps, max_bytes, kept=[step.message for step in steps.steps] * 2
+    )  # and their copies
+    calls = one_by_one(steps)
+    made = all_messages(steps, calls, inputs, model.states if maximize else ())
     last = sum_product([made[i] for i in steps.left], (), steps.keep)
     answer = distribution(model, last, query, at, evidence)
-    shown = [_as_factor(model, table, scope) for table, scope in zip(made, steps.scopes)]
-    best = trace_back(steps.steps, made) if maximize else {}
+    shown = [_as_factor(model, table, scope) for table, scope in zip(made.values(), steps.scopes)]
+    best = trace_back(calls, made) if maximize else {}
     return Trace(
         plan=steps,
         factors=tuple(factors),
