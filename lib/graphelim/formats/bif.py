@@ -48,7 +48,7 @@ class Block(NamedTuple):
 
 
 def read(text: str, name: str) -> BayesianNetwork:
-    tokens = Tokens(QUOTED_OR_COMMENT.sub(_blank, text), name, _split)
+    tokens = Tokens(QUOTED_OR_COMMENT.sub(_blank, text) if "/" in text else text, name, _split)
     states: dict[str, tuple[str, ...]] = {}
     declared: dict[str, int] = {}
     blocks: dict[str, Block] = {}
@@ -94,7 +94,7 @@ def _names(tokens: Tokens, words: list[str]) -> list[str]:
         first = next(i for i, word in enumerate(words) if word in PUNCTUATION)
         at = min(tokens.at - 1, tokens.at - len(words) + first - 1 + (len(words) == 1))
         raise tokens.error(f"expected a name, found {words[first]!r}", at)
-    return [word[1:-1] if word[0] == '"' else word for word in words]
+    return [word.strip('"') for word in words] if '"' in "".join(words) else words
 
 
 def _skip(tokens: Tokens, keyword: str, expected: str) -> None:

@@ -74,7 +74,7 @@ class _Piece:
 
     def __init__(self, graph: Neighbours) -> None:
         self.graph, self.sizes = graph, dict.fromkeys(graph, 2)
-        self.best = self.current = min(sweeps(graph, self.sizes), key=lambda c: c.width)
+        self.best = min(sweeps(graph, self.sizes), key=lambda c: c.width)
         self.exact: tuple[int, Generator[int, None, list[int] | None]] | None = None
 
     def offer(self, found: Candidate | None) -> None:
