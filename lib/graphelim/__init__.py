@@ -22,6 +22,7 @@ from .inference.elimination import log_partition, posterior
 from .inference.enumeration import enumerate_log_partition, enumerate_posterior
 from .inference.junction import marginals
 from .inference.maximization import Explanation, most_probable
+from .inference.sampling import sample
 from .inference.tracing import Trace, plan, trace
 from .model import BayesianNetwork, MarkovNetwork, Model
 from .rows import conditional
@@ -63,6 +64,7 @@ __all__ = [
     "read_evidence",
     "read_graph",
     "read_model",
+    "sample",
     "separated",
     "trace",
     "treewidth",

@@ -1,10 +1,13 @@
 """Pictures, tables and widgets. Only this package imports Graphviz, matplotlib or ipywidgets."""
 
 from ..inference.preparation import in_units
-from .charts import bars, image, plot
+from .beliefs import observe_by_hand
+from .charts import bars, image, plot, shares
 from .controls import Slider, evidence_sliders, steps, switches
 from .diagnosis import diagnosis
+from .explorer import explore
 from .figure import Figure, Picture, above, at_least
+from .game import eliminate_by_hand
 from .graph import draw_graph, legend
 from .layout import Layout, grid_layout
 from .live import MAX_BYTES, Live
@@ -24,7 +27,9 @@ __all__ = [
     "bars",
     "diagnosis",
     "draw_graph",
+    "eliminate_by_hand",
     "evidence_sliders",
+    "explore",
     "factor_table",
     "fixed",
     "grid_layout",
@@ -33,9 +38,11 @@ __all__ = [
     "legend",
     "names",
     "number",
+    "observe_by_hand",
     "plot",
     "power",
     "probability",
+    "shares",
     "statement",
     "stepper",
     "steps",

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..factor import Factor
 from .figure import Picture, above, beside, label, titled
-from .notation import fixed, name, number
+from .notation import fixed, name, number, symbol
 from .shapes import Box, Line, Pixels, Runs, Shape, Text, plain, text_width
 
 BAR = 18
@@ -54,6 +54,33 @@ def bars(
     right = max([0, *(text_width(text, bold=True) for text in shown.values())]) + 8
     text = ", ".join(f"{name(key)}: {x}" for key, x in shown.items())
     return titled(title, Picture(shapes, left + width + right, BAR * len(values), text))
+
+
+def shares(
+    beliefs: Mapping[Any, Factor],
+    title: Runs = "",
+    observed: Iterable[Any] = (),
+    width: float = 260,
+) -> Picture:
+    """One bar for each variable, divided among its states. A state is named if it has room."""
+    left, seen = max([0, *(text_width(symbol(v), 11) for v in beliefs)]) + 8, set(observed)
+    shapes: list[Shape] = []
+    for i, (v, belief) in enumerate(beliefs.items()):
+        x, y, colour = left, BAR * i, "evidence" if v in seen else "query"
+        shapes.append(Text(left - 6, y + BAR / 2, symbol(v), 1, size=11, bold=v in seen))
+        for k, (state, p) in enumerate(zip(belief.states[v], belief.values)):
+            shapes.append(
+                Box(x, y + 1, width * p, BAR - 2, 0, colour, 0.5 - 0.3 * (k % 2), "paper")
+            )
+            fits = (
+                t
+                for t in (f"{state} {fixed(p, 2)}", str(state))
+                if text_width(t, 10) < width * p - 4
+            )
+            shapes.append(Text(x + width * p / 2, y + BAR / 2, next(fits, ""), 0.5, size=10))
+            x += width * p
+    text = "; ".join(f"{name(v)}: {' '.join(map(fixed, b.values))}" for v, b in beliefs.items())
+    return titled(title, Picture(shapes, left + width, BAR * len(beliefs), text))
 
 
 def plot(

@@ -8,12 +8,13 @@ import networkx as nx
 
 from ..graphs.structure import Edge
 from ..names import Variable, several
-from .figure import Picture, beside, label, titled
+from .figure import Picture, above, beside, label, titled
 from .layout import NODE, Layout
 from .notation import name, names
 from .shapes import Box, Group, Line, Point, Runs, Shape, Text, text_width
 
 DASHED = (6, 4)
+MOST_FILL = 400  # added edges in one picture; more would only blacken it
 
 
 def draw_graph(
@@ -45,6 +46,7 @@ def draw_graph(
         for role, nodes in given.items()
     }
     fill, bold, arrows = list(fill), list(bold), list(arrows)
+    hidden, fill = len(fill[:-MOST_FILL]), fill[-MOST_FILL:]
     headless = set(undirected)
     added, strong = set(map(frozenset, fill)), set(map(frozenset, bold))
     edges = [(u, v) for u, v in graph.edges() if u != v and frozenset((u, v)) not in added]
@@ -86,9 +88,22 @@ def draw_graph(
         if pairs:
             said.append(f"{kind}: {_pairs(pairs, sign)}")
     said += [face.text for face in (faces or {}).values()]
-    return titled(
-        title, Picture(shapes, layout.width, layout.height, f"Graph of {'; '.join(said)}")
-    )
+    picture = Picture(shapes, layout.width, layout.height, f"Graph of {'; '.join(said)}")
+    if hidden:
+        picture = above(picture, label(f"The first {hidden:,} added edges are not drawn."))
+    return titled(title, picture)
+
+
+def outline_step(
+    layout: Layout, v: Variable, scope: Iterable[Variable], fill: list[Edge]
+) -> list[Shape]:
+    """What eliminating v would do, to be drawn over the graph."""
+    shapes: list[Shape] = [Line(layout.route(*e), "fill", 2.2, DASHED) for e in fill[:MOST_FILL]]
+    for u in [*scope, v]:
+        _, tint = _node(layout.boxes[u], {"current" if u == v else "focus"}, "")
+        x, y = layout.centres[u]
+        shapes.append(Group(x, y, [tint]))
+    return shapes
 
 
 def legend(**meanings: str) -> Picture:

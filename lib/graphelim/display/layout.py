@@ -1,7 +1,7 @@
 """Where nodes and edges go. Graphviz runs once for a graph, and each frame only restyles it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import networkx as nx
@@ -16,6 +16,7 @@ from .shapes import Point, text_width
 
 MOST_NODES = 1200
 MOST_EDGES = 4000
+MOST_WHOLE = 300  # nodes of a graph that is drawn again on every click
 MARGIN = 16
 NODE = 26  # the height of a node, and the width of a round one
 BENDS = (0, 0.2, -0.2, 0.35, -0.35, 0.55, -0.55)
@@ -38,7 +39,6 @@ class Layout:
         spacing: float = 68,
         label: Callable[[Variable], str] = name,
         boxes: Mapping[Variable, Point] | None = None,
-        sideways: bool = False,
     ) -> None:
         if len(graph) > MOST_NODES or graph.number_of_edges() > MOST_EDGES:
             raise TooLarge(f"A picture holds at most {MOST_NODES} nodes and {MOST_EDGES} edges.")
@@ -46,7 +46,7 @@ class Layout:
         self.boxes = boxes or {v: _box(text) for v, text in self.labels.items()}
         self.routes: dict[Edge, list[Point]] = {}
         if places is None:
-            centres, routes = _graphviz(graph, self.boxes, spacing, sideways)
+            centres, routes = _graphviz(graph, self.boxes, spacing)
         else:
             centres, routes = {v: np.multiply(places[v], spacing) for v in graph}, {}
         corners = [centres[v] + np.multiply(self.boxes[v], s) for v in graph for s in (-0.5, 0.5)]
@@ -102,20 +102,42 @@ def grid_layout(graph: nx.Graph, spacing: float = 34) -> Layout:
     return Layout(graph, {(i, j): (j, i) for i, j in graph}, spacing, lambda v: "", dots)
 
 
+def part_of(graph: nx.Graph, nodes: Iterable[Variable]) -> nx.Graph:
+    """A subgraph that keeps the order of the nodes, which networkx's does not."""
+    kept = set(nodes)
+    part = nx.empty_graph(
+        [v for v in graph if v in kept], nx.DiGraph if graph.is_directed() else nx.Graph
+    )
+    part.add_edges_from((u, v) for u, v in graph.edges(list(part)) if v in kept)
+    return part
+
+
+def is_small(graph: nx.Graph) -> bool:
+    return bool(len(graph) <= MOST_WHOLE and graph.size() <= 4 * MOST_WHOLE)
+
+
+def check_small(graph: nx.Graph) -> None:
+    if not is_small(graph):
+        raise TooLarge(
+            f"This widget draws at most {MOST_WHOLE} nodes and {4 * MOST_WHOLE:,} edges. "
+            "display.explore shows a larger model a part at a time."
+        )
+
+
 def _box(text: str) -> Point:
     width = text_width(text)
     return (NODE if width < 18 else width + 16), NODE
 
 
 def _graphviz(
-    graph: nx.Graph, boxes: Mapping[Variable, Point], spacing: float, sideways: bool
+    graph: nx.Graph, boxes: Mapping[Variable, Point], spacing: float
 ) -> tuple[dict[Variable, Any], dict[Edge, Any]]:
     """Graphviz sees numbered, empty boxes, so no name can be taken for markup."""
     directed, index = graph.is_directed(), {v: str(i) for i, v in enumerate(graph)}
     edges = [(u, v) for u, v in graph.edges() if u != v]
     gap = 0.55 if len(graph) <= 15 else 0.2  # room between parents to see their marriage
     dot = pygraphviz.AGraph(directed=directed, ranksep=spacing / 170, nodesep=gap)
-    dot.graph_attr.update(rankdir="LR" if sideways else "TB", overlap="vpsc", sep="+7")
+    dot.graph_attr.update(overlap="vpsc", sep="+7")
     dot.graph_attr.update(mode="sgd")  # the default often leaves a small cycle twisted
     if len(edges) > 150:  # bound dot's effort
         dot.graph_attr.update(nslimit=1, mclimit=0.3)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
-from importlib.resources import files
 from typing import Any
 
 import ipywidgets
@@ -11,10 +10,10 @@ from ..errors import GraphElimError
 from .controls import UNOBSERVED, Slider
 from .figure import Figure, Picture, label
 from .notation import names
-from .shapes import text_width
+from .shapes import plain, text_width
+from .view import View
 
 MAX_BYTES = 256 * 2**20  # no slider may kill a kernel on a shared server
-STYLE = files(__package__).joinpath("style.css").read_text("utf-8")
 
 
 class Live(ipywidgets.VBox):  # type: ignore[misc]
@@ -31,10 +30,10 @@ class Live(ipywidgets.VBox):  # type: ignore[misc]
         groups = [[c] if isinstance(c, Slider) else list(c.values()) for c in controls.values()]
         self.sliders = [slider for group in groups for slider in group]
         self.figure, self.problem = Figure(), ""
-        self.notice, self.view = ipywidgets.HTML(), ipywidgets.HTML()
+        self.notice, self.view = ipywidgets.HTML(), View()
         super().__init__([panel(self.sliders), self.notice, self.view])
         self.add_class("ge-live")
-        self.view.add_class("ge-view")
+        self.view.on_msg(lambda _, event, __: self.receive(event["kind"], event.get("value")))
         self.redraw()
         for slider in self.sliders:
             slider.observe(self.redraw, "index")
@@ -64,19 +63,27 @@ class Live(ipywidgets.VBox):  # type: ignore[misc]
         self.problem, self.notice.value = problem, alert(problem)
         (self.view.add_class if problem else self.view.remove_class)("ge-stale")
 
+    def receive(self, kind: str, value: Any) -> None:
+        """Act on an event from the browser."""
+        if kind == "save":
+            content = self.figure.png() if value == "png" else self.figure.svg().encode()
+            self.view.send({"name": f"graphelim.{value}"}, [content])
+
     def _repr_mimebundle_(self, **options: Any) -> Any:
         settings = names((f"{s.title} = {s.label}" for s in self.sliders), 5)
-        return with_still(self, f"Sliders: {settings}", self.problem, self.figure)
+        return with_still(
+            self, f"Sliders: {settings}" if settings else "", self.problem, self.figure
+        )
 
 
 def alert(problem: str) -> str:
-    return f'<p class="ge-problem" role="alert">{escape(problem)}</p>' if problem else ""
+    return f'<p class="ge-problem" role="alert">{escape(plain(problem))}</p>' if problem else ""
 
 
 def panel(sliders: list[Slider]) -> ipywidgets.Box:
     """The sliders in columns. Labels get fixed room, or a track would move under the hand."""
     title = round(max([0, *(text_width(s.title, 13) for s in sliders)])) + 6
-    rules = STYLE
+    rules = ""
     for slider in sliders:
         room = max(100, 20 * round(slider.room / 20 + 0.5))
         slider.add_class(f"ge-room-{room}")
@@ -90,7 +97,8 @@ def panel(sliders: list[Slider]) -> ipywidgets.Box:
 
 def with_still(widget: ipywidgets.Widget, controls: str, problem: str, figure: Figure) -> Any:
     """The widget's view, and beside it a still that a saved notebook can show."""
-    still = Figure(label("A still. Run the notebook to bring it to life.", 11, "faint"), controls)
-    data, metadata = Figure(*still.rows, *filter(None, [problem]), *figure.rows)._repr_mimebundle_()
+    note = label("A still. Run the notebook to bring it to life.", 11, "faint")
+    still = Figure(note, *filter(None, [controls, problem]), *figure.rows)
+    data, metadata = still._repr_mimebundle_()
     view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
     return {**data, "application/vnd.jupyter.widget-view+json": view}, metadata

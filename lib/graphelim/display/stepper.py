@@ -1,6 +1,7 @@
 """The stepper: one elimination, a step at a time. Every panel reads the same trace."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ..errors import GraphElimError
@@ -14,13 +15,14 @@ from .charts import bars
 from .controls import Slider, evidence_sliders
 from .figure import Figure, Picture, Row, above, at_least, label, titled
 from .graph import draw_graph, legend
-from .layout import Layout
+from .layout import Layout, is_small
 from .live import MAX_BYTES, Live
 from .notation import arguments, name, names, number, power, probability, symbol
 from .shapes import Runs, Sub
 from .tables import equation, factor_table, table
 
 MOST_LISTED = 9
+MOST_SLIDERS = 6  # for the evidence; any more of it stays fixed
 
 
 def stepper(
@@ -41,13 +43,21 @@ def stepper(
         orders = {names(order, len(order)): order for order in orders}
     if not orders:
         raise GraphElimError("The stepper needs at least one order.")
-    layout = layout or Layout(model.graph)
+    layout = layout or (Layout(model.graph) if is_small(model.graph) else None)
     count = len(model.states) - len(asked)
 
-    def frame(order: Sequence[Variable], step: int, evidence: Evidence) -> Figure:
-        return step_frame(model, asked, evidence, order, step, layout, maximize)
+    watched = [*distinct(observe, model.states, "observe"), *list(evidence or ())[:MOST_SLIDERS]]
+    fixed = {v: state for v, state in (evidence or {}).items() if v not in watched}
 
-    watched = [*distinct(observe, model.states, "observe"), *(evidence or ())]
+    @lru_cache(maxsize=1)
+    def run(order: tuple[Variable, ...], evidence: tuple[Any, ...]) -> Trace:
+        return trace(model, list(asked), dict(evidence), list(order), False, maximize, MAX_BYTES)
+
+    def frame(order: Sequence[Variable], step: int, evidence: Evidence) -> Figure:
+        seen = {**evidence, **fixed}
+        traced = run(tuple(order), tuple(seen.items()))
+        return _step_frame(model, traced, asked, seen, order, step, layout, maximize)
+
     return Live(
         frame,
         order=Slider("ordering", orders),
@@ -56,17 +66,17 @@ def stepper(
     )
 
 
-def step_frame(
+def _step_frame(
     model: Model,
+    run: Trace,
     query: Sequence[Variable],
     evidence: Evidence,
     order: Sequence[Variable],
     position: int,
     layout: Layout | None,
-    maximize: bool = False,
+    maximize: bool,
 ) -> Figure:
     """Position 0 is the start, then comes one for each variable of the order, then the answer."""
-    run = trace(model, list(query), evidence, list(order), False, maximize, MAX_BYTES)
     plan, words = run.plan, _Notation(model, run, evidence, maximize)
     turns = [v for v in dict.fromkeys([*order, *model.states]) if v not in query]
     v = turns[position - 1] if 1 <= position <= len(turns) else None

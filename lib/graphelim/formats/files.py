@@ -24,13 +24,17 @@ def read_text(path: Path) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FormatError(f"{path}, line 1: the gzip data is damaged ({error}).") from None
     if len(data) > MOST_BYTES:
-        raise FormatError(f"{path}: the file is larger than the limit of {MOST_BYTES >> 20} MiB.")
+        raise too_large(path)
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FormatError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
+
+
+def too_large(path: Path | str) -> FormatError:
+    return FormatError(f"{path}: the file is larger than the limit of {MOST_BYTES >> 20} MiB.")
 
 
 def write_text(path: Path, text: str) -> None:

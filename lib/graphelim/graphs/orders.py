@@ -45,7 +45,7 @@ def find_order(
         return [*_narrowest(around, counts, keep).order, *ending]
     if not is_among(method, METHODS):
         raise unknown(method, METHODS, "a method")
-    found = _by_method(method, around, counts, keep)
+    found = by_method(method, around, counts, keep)
     return [*min(found, key=_width_first).order, *ending]
 
 
@@ -99,7 +99,7 @@ def _improve(
 def _narrowest(graph: Neighbours, sizes: Sizes, keep: Collection[Variable]) -> Candidate:
     best = min(sweeps(graph, sizes, keep), key=_width_first)
     for method in ("min-degree", "min-fill"):
-        found = _by_method(method, graph, sizes, keep, 2 ** (best.width + 1))
+        found = by_method(method, graph, sizes, keep, 2 ** (best.width + 1))
         best = min([best, *found], key=_width_first)
     if best.width > 3 and len(graph) <= MOST_ANNEALED:
         annealed = anneal(graph, best.order, sizes, min(200 * len(graph), 100_000))
@@ -107,7 +107,7 @@ def _narrowest(graph: Neighbours, sizes: Sizes, keep: Collection[Variable]) -> C
     return best
 
 
-def _by_method(
+def by_method(
     method: str, graph: Neighbours, sizes: Sizes, keep: Collection[Variable], ceiling: float = inf
 ) -> Iterator[Candidate]:
     if method == "sweep":

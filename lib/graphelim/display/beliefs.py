@@ -1,0 +1,129 @@
+"""Observe by hand: click a node to cycle its evidence, and see every posterior in the graph."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ..errors import GraphElimError
+from ..factor import Evidence, Factor
+from ..inference.elimination import log_partition
+from ..inference.junction import marginals
+from ..inference.preparation import fixed_states, without_barren
+from ..model import BayesianNetwork, Model
+from ..names import State, Variable, several
+from .clicking import Clickable
+from .figure import Figure, Picture
+from .graph import draw_graph, legend
+from .layout import Layout, check_small, part_of
+from .live import MAX_BYTES
+from .notation import fixed, name, names, power
+from .shapes import Box, Line, Shape, Text, text_width
+
+MOST_BARS = 6
+ROW, BAR, SMALL = 13, 36, 10.5
+
+
+class Beliefs(Clickable):
+    """`evidence` holds what has been clicked, and `beliefs` the posterior of each node shown."""
+
+    advice = "Click a node to observe its next state. After the last it is unobserved again."
+
+    def __init__(self, model: Model, evidence: Evidence | None, shown: Collection[Variable]):
+        self.model, self._graph = model, part_of(model.graph, shown)
+        check_small(self._graph)
+        self._room = {v: max(_widths(model.states[v])) for v in shown}
+        boxes = {v: self._box(v) for v in shown}
+        self.places = Layout(
+            self._graph, boxes=boxes, spacing=50 if self._graph.is_directed() else 110
+        )
+        self._refused: dict[Variable, int] = {}
+        self.beliefs: dict[Variable, Factor] = {}
+        try:
+            self._prior, self._total = self._infer({})
+        except GraphElimError:  # the evidence may be what makes the model small enough
+            self._prior, self._total = {}, math.nan
+        super().__init__(self._frame, dict(evidence or {}))
+        self.history.insert(0, {})  # so that Reset clears all the evidence
+
+    @property
+    def evidence(self) -> dict[Variable, State]:
+        return dict(self.history[-1])
+
+    def after(self, v: Variable) -> Evidence:
+        states, evidence = self.model.states[v], self.evidence
+        at = states.index(evidence.pop(v)) if v in evidence else -1
+        at = (self._refused.get(v, at) + 1) % (len(states) + 1)
+        self._refused = {v: at}  # forgotten when a frame is drawn
+        return evidence | ({v: states[at]} if at < len(states) else {})
+
+    def say(self, problem: str) -> None:
+        again = " Click again to pass over this state." * bool(problem and self._refused)
+        super().say(problem + again)
+
+    def preview(self, v: Variable) -> tuple[list[Shape], str]:
+        if v not in self.beliefs:
+            return [], ""
+        pairs = zip(self.model.states[v], self.beliefs[v].values)
+        return [], f"{name(v)}: {names((f'{s} {fixed(p)}' for s, p in pairs), 10)}."
+
+    def _infer(self, evidence: Evidence) -> tuple[dict[Variable, Factor], float]:
+        model = self.model
+        if isinstance(model, BayesianNetwork) and len(self._graph) < len(model.states):
+            model = BayesianNetwork(without_barren(model, [*self._graph, *evidence]))
+        found = marginals(model, evidence, max_bytes=MAX_BYTES)
+        return found, log_partition(model, evidence, max_bytes=MAX_BYTES)
+
+    def _frame(self) -> Figure:
+        evidence = self.evidence
+        self.beliefs, total = (
+            self._infer(evidence) if evidence or not self._prior else (self._prior, self._total)
+        )
+        self._refused = {}
+        faces = {v: self._face(v) for v in self._graph}
+        seen = [v for v in evidence if v in self._graph]
+        graph = draw_graph(self._graph, self.places, evidence=seen, faces=faces)
+        said = f"Evidence: {names((f'{name(v)} = {s}' for v, s in evidence.items()), 6) or 'none'}."
+        if evidence and self._prior:
+            said += f" Its probability is {power(total - self._total)}. A tick marks the prior."
+        return Figure(graph, legend(evidence="observed"), said)
+
+    def _box(self, v: Variable) -> tuple[float, float]:
+        width = max(self._room[v] + BAR + 34, text_width(name(v), 11, bold=True))
+        return width + 16, ROW * (min(self.model.sizes[v], MOST_BARS) + 1) + 12
+
+    def _face(self, v: Variable) -> Picture:
+        """A bar for each state. If they are many, the least probable share the last bar."""
+        states, p = self.model.states[v], self.beliefs[v].values
+        prior = self._prior.get(v, self.beliefs[v]).values
+        groups: list[tuple[str, Any]] = [(str(s), [i]) for i, s in enumerate(states)]
+        if len(states) > MOST_BARS:
+            ranked = np.argsort(-p.round(9), kind="stable")
+            top, rest = sorted(ranked[: MOST_BARS - 1]), ranked[MOST_BARS - 1 :]
+            groups = [*(groups[i] for i in top), ("others", rest)]
+        width, height = (side - 10 for side in self.places.boxes[v])
+        left = (width - BAR - 26 + self._room[v]) / 2
+        shapes: list[Shape] = [Text(width / 2, ROW / 2, name(v), 0.5, size=11, bold=True)]
+        for k, (state, among) in enumerate(groups, 1):
+            y, chance, tick = ROW * k + 2, p[among].sum(), left + BAR * prior[among].sum()
+            shapes += [
+                Text(left - 3, y + ROW / 2, state, 1, size=SMALL),
+                Box(left, y + 2, BAR, ROW - 4, 0, "faint", 0.2),
+                Box(left, y + 2, BAR * chance, ROW - 4, 0, "query"),
+                Line([(tick, y + 1), (tick, y + ROW - 1)]),
+                Text(left + BAR + 4, y + ROW / 2, fixed(chance, 2), size=SMALL),
+            ]
+        chances = " ".join(fixed(p[among].sum()) for _, among in groups)
+        return Picture(shapes, width, height, f"{name(v)}: {chances}")
+
+
+def _widths(states: Collection[State]) -> list[float]:
+    labels = [*map(str, states), *["others"] * (len(states) > MOST_BARS)]
+    return [text_width(text, SMALL) for text in labels]
+
+
+def observe_by_hand(model: Model, evidence: Evidence | None = None, shown: Any = None) -> Beliefs:
+    """Every node's posterior, drawn in the graph. `shown` limits the picture to some nodes."""
+    fixed_states(model, evidence)
+    return Beliefs(model, evidence, several(shown, model.states) or model.variables)

@@ -1,0 +1,79 @@
+"""What the widgets with clickable nodes share: moves, undo, reset and a preview."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import GraphElimError
+from ..names import Variable, is_among, unknown
+from .controls import Slider
+from .figure import Figure
+from .layout import Layout
+from .live import Live
+from .shapes import Shape
+from .svg import to_svg
+
+
+class Clickable(Live):
+    """A live figure whose position changes when a node is clicked. A refused move is not made.
+
+    A subclass gives the first position, the `frame` that draws the last one, and `after`.
+    """
+
+    places: Layout  # of the graph in the frame
+    advice = ""
+    how = "Keyboard: Tab to the graph, arrows to choose, Enter to click, Backspace to undo."
+
+    def __init__(self, frame: Callable[..., Figure], start: Any, **controls: Slider) -> None:
+        self.history = [start]
+        super().__init__(frame, **controls)
+        self.view.clickable = True
+        self.hover(None)
+
+    def after(self, v: Variable) -> Any:
+        """The position that a click on v leads to."""
+        raise NotImplementedError
+
+    def preview(self, v: Variable) -> tuple[list[Shape], str]:
+        """What to draw over the graph while v is under the pointer, and what to say."""
+        return [], ""
+
+    def click(self, v: Variable) -> None:
+        if not is_among(v, self.places.centres):
+            raise unknown(v, self.places.centres, "a node of this picture")
+        try:
+            position = self.after(v)
+        except GraphElimError as error:
+            self.say(str(error))
+        else:
+            self._go([*self.history, position])
+
+    def undo(self) -> None:
+        self._go(self.history[:-1] or self.history)
+
+    def reset(self) -> None:
+        self._go([*self.history, self.history[0]])  # a move like any other, so it can be undone
+
+    def hover(self, v: Variable | None) -> None:
+        shapes, sentence = ([], "") if v is None else self.preview(v)
+        size = self.places.width, self.places.height
+        self.view.overlay = to_svg(shapes, *size, "", themed=True) if shapes else ""
+        self.view.hint = sentence or f"{self.advice} {self.how}"
+
+    def _go(self, history: list[Any]) -> None:
+        before, self.history = self.history, history
+        self.redraw()
+        if self.problem:
+            self.history = before
+            self.view.remove_class("ge-stale")
+        self.hover(None)
+
+    def receive(self, kind: str, value: Any) -> None:
+        nodes = dict(enumerate(self.places.centres))
+        if kind == "hover":
+            self.hover(nodes.get(value))
+        elif kind == "click" and value in nodes:
+            self.click(nodes[value])
+        elif kind in ("undo", "reset"):
+            getattr(self, kind)()
+        else:
+            super().receive(kind, value)

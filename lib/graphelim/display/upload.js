@@ -1,0 +1,28 @@
+// Sends files in pieces, since Jupyter drops the connection on a message of over 10 MiB.
+
+const PIECE = 4 * 2 ** 20;
+
+function render({ model, el }) {
+  const label = Object.assign(document.createElement("label"), { textContent: "Open a file: " });
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+  el.classList.add("ge-upload");
+  el.dataset.lmSuppressShortcuts = "true";
+  label.append(input);
+  el.append(label);
+
+  input.onchange = async () => {
+    const isEvidence = (file) => /\.evid(\.gz)?$/i.test(file.name);
+    const files = [...input.files].sort((a, b) => isEvidence(a) - isEvidence(b));
+    for (const file of files) {
+      const { name, size } = file;
+      const sent = size > model.get("most_bytes") ? 0 : size; // Python words the refusal
+      for (let at = 0; at === 0 || at < sent; at += PIECE) {
+        const piece = await file.slice(at, Math.min(at + PIECE, sent)).arrayBuffer();
+        model.send({ name, size, at }, undefined, [piece]);
+      }
+    }
+    input.value = ""; // so that the same file can be chosen again once it is mended
+  };
+}
+
+export default { render };

@@ -1,0 +1,191 @@
+// Shows a frame that Python drew, and reports clicks, hovers and buttons. It computes nothing.
+
+const LARGE = { nodes: 45, width: 1150, height: 800 }; // past any of these, a graph gets a pane
+const SLOP = 4; // pixels that a pointer may move and still click
+
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+function button(parent, label, onclick) {
+  return add(parent, "button", { type: "button", textContent: label, onclick });
+}
+
+const nodeAt = (event) => event.target.closest("[data-node]");
+const indexOf = (node) => (node ? Number(node.dataset.node) : null);
+
+// Pan, zoom and find. The place in view outlives the frame, as long as the graph's size does.
+function navigation(bar, stage) {
+  const tools = add(bar, "span", { className: "ge-tools" });
+  const list = add(tools, "datalist", { id: `ge-${Math.random()}` });
+  const search = add(tools, "input", { placeholder: "Find a node", ariaLabel: "Find a node" });
+  const outcome = Object.assign(document.createElement("span"), { role: "status" });
+  search.setAttribute("list", list.id);
+  let svg, whole, box, nodes;
+
+  const apply = () => svg.setAttribute("viewBox", `${box.x} ${box.y} ${box.w} ${box.h}`);
+  const scale = () => Math.max(box.w / svg.clientWidth, box.h / svg.clientHeight);
+
+  function zoom(by, at = { x: box.x + box.w / 2, y: box.y + box.h / 2 }) {
+    if (by < 1 ? scale() < 0.3 : box.w > 2 * whole.w && box.h > 2 * whole.h) return;
+    box = { x: at.x + (box.x - at.x) * by, y: at.y + (box.y - at.y) * by, w: box.w * by, h: box.h * by };
+    apply();
+  }
+
+  function centre(node) {
+    const { e: x, f: y } = node.transform.baseVal[0].matrix;
+    const [w, h] = [svg.clientWidth, svg.clientHeight];
+    box = { x: x - w / 2, y: y - h / 2, w, h };
+    apply();
+  }
+
+  function mark() {
+    const typed = search.value, lower = typed.toLowerCase();
+    const found = !typed ? undefined : nodes.find((node) => node.ariaLabel === typed) ??
+      nodes.find((node) => node.ariaLabel.toLowerCase().includes(lower));
+    for (const node of nodes) node.classList.toggle("ge-found", node === found);
+    outcome.textContent = typed && !found ? "No such node." : "";
+    return found;
+  }
+
+  function find() {
+    const found = mark();
+    if (found) centre(found);
+    return found;
+  }
+
+  search.oninput = find;
+  search.onkeydown = (event) => event.key === "Enter" && find()?.focus({ preventScroll: true });
+  button(tools, "Zoom in", () => zoom(1 / 1.5));
+  button(tools, "Zoom out", () => zoom(1.5));
+  button(tools, "Fit", () => ((box = whole), apply()));
+  tools.append(outcome);
+
+  stage.addEventListener("wheel", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || !svg?.contains(event.target)) return;
+    event.preventDefault(); // a plain wheel still scrolls the notebook
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    zoom(Math.exp(Math.max(-0.4, Math.min(event.deltaY / 200, 0.4))), at);
+  }, { passive: false });
+
+  return {
+    attach(graph, found) {
+      const { width: w, height: h } = graph?.viewBox.baseVal ?? {};
+      const named = found.filter((node) => node.querySelector("text"));
+      const large = named.length > LARGE.nodes || w > LARGE.width || h > LARGE.height;
+      [svg, nodes, tools.hidden] = [large ? graph : null, found, !large];
+      if (!large) return;
+      if (w !== whole?.w || h !== whole?.h) box = whole = { x: 0, y: 0, w, h };
+      list.replaceChildren(...nodes.map((node) => new Option("", node.ariaLabel)));
+      svg.classList.add("ge-pane");
+      apply();
+      mark();
+    },
+    pan(event, dx, dy) {
+      if (!svg?.contains(event.target)) return;
+      box = { ...box, x: box.x - dx * scale(), y: box.y - dy * scale() };
+      apply();
+    },
+    reveal: (node) => svg && centre(node),
+  };
+}
+
+function render({ model, el }) {
+  el.classList.add("ge-view");
+  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes Enter and the arrows for itself
+  const bar = add(el, "div", { className: "ge-bar" });
+  const stage = add(el, "div", { className: "ge-stage" });
+  const hint = add(el, "p", { className: "ge-hint", role: "status" });
+  const foot = add(el, "div", { className: "ge-bar ge-save" });
+  const overlay = document.createElementNS("http://www.w3.org/2000/svg", "g");
+  overlay.classList.add("ge-preview");
+  const clickable = model.get("clickable");
+  const tell = (kind, value) => model.send({ kind, value });
+  let nodes = [], stop = 0, hovered = null, press = null, saving = false;
+
+  if (clickable) for (const name of ["Undo", "Reset"]) button(bar, name, () => tell(name.toLowerCase()));
+  const pane = navigation(bar, stage);
+  for (const kind of ["svg", "png"]) {
+    button(foot, `Save ${kind.toUpperCase()}`, () => ((saving = true), tell("save", kind)));
+  }
+
+  function draw() {
+    const focused = stage.contains(document.activeElement);
+    stage.innerHTML = model.get("value");
+    nodes = [...stage.querySelectorAll("[data-node]")];
+    const graph = nodes[0]?.ownerSVGElement;
+    pane.attach(graph, nodes);
+    foot.hidden = !model.get("value");
+    if (!clickable || !graph) return;
+    graph.role = "group";
+    graph.append(overlay);
+    stop = Math.min(stop, nodes.length - 1);
+    nodes.forEach((node, i) => Object.assign(node, { role: "button", tabIndex: i === stop ? 0 : -1 }));
+    if (focused) nodes[stop].focus({ preventScroll: true });
+  }
+
+  function preview() {
+    overlay.innerHTML = model.get("overlay");
+    hint.textContent = model.get("hint");
+    hint.hidden = !clickable;
+  }
+
+  function hover(node) {
+    if (clickable && indexOf(node) !== hovered) tell("hover", (hovered = indexOf(node)));
+  }
+
+  const click = (node) => clickable && node && tell("click", indexOf(node));
+
+  // A click is a press and a release, as a new frame may replace the node between the two.
+  stage.onpointerdown = (event) => {
+    if (event.button === 0) press = { node: nodeAt(event), x: event.clientX, y: event.clientY };
+  };
+  stage.onpointermove = (event) => {
+    if (!press || !event.buttons) return hover(nodeAt(event));
+    const [dx, dy] = [event.clientX - press.x, event.clientY - press.y];
+    if (!press.dragged && Math.hypot(dx, dy) < SLOP) return;
+    press = { ...press, dragged: true, x: event.clientX, y: event.clientY };
+    pane.pan(event, dx, dy);
+  };
+  stage.onpointerup = (event) => {
+    const panned = press?.dragged && event.target.closest(".ge-pane");
+    if (press && !panned && indexOf(nodeAt(event)) === indexOf(press.node)) click(press.node);
+    press = null;
+  };
+  stage.onpointerleave = () => ((press = null), hover(null));
+  stage.onclick = (event) => event.detail === 0 && click(nodeAt(event)); // from a screen reader
+
+  // The graph is one tab stop, and the arrows move within it.
+  stage.addEventListener("focusin", (event) => {
+    if (!nodeAt(event)) return;
+    nodes[stop].tabIndex = -1;
+    stop = nodes.indexOf(nodeAt(event));
+    nodes[stop].tabIndex = 0;
+    if (nodes[stop].matches(":focus-visible")) hover(nodes[stop]);
+  });
+  stage.onkeydown = (event) => {
+    const move = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+    if (move) {
+      nodes.at((stop + move) % nodes.length).focus({ preventScroll: true });
+      pane.reveal(nodes[stop]);
+    } else if (event.key === "Enter" || event.key === " ") click(nodeAt(event));
+    else if (event.key === "Backspace") tell("undo");
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  model.on("change:value", draw);
+  model.on("change:overlay change:hint", preview);
+  model.on("msg:custom", ({ name }, [data]) => {
+    if (!saving) return; // another view of the same widget asked
+    saving = false;
+    const href = URL.createObjectURL(new Blob([data]));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+  draw();
+  preview();
+}
+
+export default { render };
