@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from lab import jupyterlab
@@ -21,6 +23,15 @@ def slide(widget, title, presses=1):
         slider.locator(".noUi-handle").first.press("ArrowRight")
 
 
+def node(widget, name):
+    return widget.get_by_role("button", name=name, exact=True)
+
+
+def upload(widget, name, content):
+    file = {"name": name, "mimeType": "text/plain", "buffer": content}
+    widget.locator("input[type=file]").set_input_files(file)
+
+
 def test_an_unrun_notebook_shows_stills(open_notebook):
     page = open_notebook("02-moralization", run=False)
     page.locator(".jp-RenderedImage img").nth(8).wait_for(state="attached")
@@ -39,3 +50,88 @@ def test_the_sliders_of_the_elimination_lesson_change_the_frame(open_notebook):
     slide(alarm, "CVP", 3)
     shows(alarm, "0.837")
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+
+def test_clicking_eliminates_and_python_reads_the_order(open_notebook):
+    page = open_notebook("04-treewidth")
+    game = page.locator(".ge-live", has_text="Your order")
+    node(game, "A").hover()
+    shows(game, "Fill-in: B–C, B–D, C–D.")
+    assert game.locator(".ge-preview polyline").count() == 3
+    node(game, "A").click()
+    node(game, "E").click()
+    shows(game, "Your order: A, E")
+    node(game, "Undo").click()
+    shows(game, "yours, 1 of 8")
+    node(game, "Reset").press("Enter")
+    shows(game, "yours, 0 of 8")
+
+    node(game, "B").focus()
+    for key in (
+        "ArrowRight",
+        "Enter",
+        "ArrowRight",
+        "ArrowRight",
+        "Space",
+        "ArrowRight",
+        "Enter",
+        "Backspace",
+    ):
+        page.keyboard.press(key)
+    shows(game, re.compile("^Your order: C, E$"))
+    page.locator(".jp-CodeCell", has_text="puzzles[game.title]").locator(".cm-content").click()
+    page.keyboard.press("Control+Enter")
+    shows(page, "C, E, A, B, D, F, G, H has width")
+
+
+def test_clicking_observes_and_a_frame_can_be_saved(open_notebook):
+    page = open_notebook("01-representation")
+    hosts = set()
+    page.on("request", lambda request: hosts.update(re.findall("^https?://([^:/]+)", request.url)))
+    garden = page.locator(".ge-live").first
+    node(garden, "rain").click()
+    node(garden, "rain").click()
+    shows(garden, "Evidence: rain = yes. Its probability is 0.23.")
+    shows(node(garden, "cloudy"), "0.87")  # 0.4 x 0.5 / 0.23
+    for label, start in ("Save SVG", b"<svg"), ("Save PNG", b"\x89PNG"):
+        with page.expect_download() as download:
+            node(garden, label).click()
+        assert download.value.path().read_bytes().startswith(start)
+    assert hosts <= {"127.0.0.1"}
+
+
+def test_upload_pan_zoom_and_find(open_notebook):
+    page = open_notebook("playground")
+    explorer = page.locator(".ge-live", has=page.locator(".ge-upload")).nth(1)
+    pane = explorer.locator(".ge-pane")
+    views = [pane.get_attribute("viewBox")]
+    explorer.get_by_placeholder("Find a node").fill("jaund")
+    assert explorer.locator(".ge-found").get_attribute("aria-label") == "jaundice"
+    views.append(pane.get_attribute("viewBox"))
+    node(explorer, "Zoom in").click()
+    views.append(pane.get_attribute("viewBox"))
+    pane.drag_to(pane, source_position={"x": 20, "y": 20}, target_position={"x": 90, "y": 60})
+    views.append(pane.get_attribute("viewBox"))
+    node(explorer, "jaundice").click()
+    shows(explorer, "The blanket of jaundice")
+    assert len(set(views)) == 4 and pane.get_attribute("viewBox") == views[-1]
+
+    upload(explorer, "bad.bif", b"variable {")
+    shows(explorer, "bad.bif, line 1")
+    shows(explorer, "The blanket of jaundice")
+    blocks = [
+        f"variable {v} {{ type discrete [2] {{ $a$, <i>b</i> }}; }} probability ({v}) {{ table .5, .5; }}"
+        for v in ("<b>x</b>", "\\N", "$x$")
+    ]
+    upload(explorer, "names.bif", (" " * 2**22).join(["network n {}", *blocks]).encode())
+    shows(explorer, "names.bif: 3 nodes")
+    node(explorer, "Evidence").click()
+    shows(explorer, "Evidence: none")
+    for name in "<b>x</b>", "\\N", "$x$":
+        node(explorer, name).click()
+    shows(explorer, "Evidence: <b>x</b> = $a$, \\N = $a$, $x$ = $a$.")
+    node(explorer, "Stepper").click()
+    labels = explorer.locator(".widget-slider .widget-label")
+    labels.nth(4).wait_for()
+    assert labels.all_inner_texts() == ["ordering", "step", "<b>x</b>", "\\N", "$x$"]
+    assert explorer.locator("mjx-container, b, i:text('b')").count() == 0

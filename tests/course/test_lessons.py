@@ -1,6 +1,5 @@
 """What nbval cannot see: every position of every control, and the exercises' checks."""
 
-import random
 import re
 import subprocess
 import sys
@@ -9,43 +8,28 @@ import tomllib
 import nbformat
 import pytest
 
-from graphelim import display as show
 from helpers import ROOT
 from lessons import LESSONS, NOTEBOOKS, cells, executed, run
+from sweeping import sweep
 
 MISTAKES = tomllib.loads((ROOT / "tests/exercises/mistakes.toml").read_text("utf-8"))
 
 
-def shown(widget):
-    assert not widget.problem or "probability zero" in widget.problem
-    assert widget.figure.text and widget.figure.html() == widget.view.value
-    assert not re.search(r"\b(nan|inf)\b", widget.figure.text)
-    assert not re.search(r'[=,"(]"?-?(nan|inf)\b', widget.view.value)
-    return widget.view.value + widget.problem
-
-
 @pytest.mark.parametrize("name", LESSONS)
-def test_every_slider_draws_at_every_position_and_changes_the_frame(name):
-    widgets = [widget for widget in executed(name).widgets if isinstance(widget, show.Live)]
+def test_every_control_draws_at_every_position_and_changes_the_frame(name):
+    widgets = executed(name).widgets
     assert len(widgets) >= 2
-    rng = random.Random(0)
     for widget in widgets:
-        idle = []
-        for slider in widget.sliders:
-            start, frames = slider.index, set()
-            for index in range(len(slider.choices)):
-                slider.index = index
-                frames.add(shown(widget))
-            slider.index = start
-            idle += [slider.title] * (len(frames) == 1)
-        assert not idle
-        for end in 0, -1:
-            for slider in widget.sliders:
-                slider.index = end % len(slider.choices)
-                shown(widget)
-        for slider in rng.choices(widget.sliders, k=8 * len(widget.sliders) - 8):
-            slider.index = rng.randrange(len(slider.choices))
-            shown(widget)
+        assert not sweep(widget)
+
+
+def test_every_page_of_the_playground_draws():
+    explorers = executed("playground").widgets
+    assert len(explorers) == 3
+    for explorer in explorers:
+        for page in explorer.pages.options:
+            explorer.pages.value = page
+            assert set(sweep(explorer.live)) <= {"ordering"} and not explorer.problem
 
 
 @pytest.mark.parametrize("name", LESSONS)

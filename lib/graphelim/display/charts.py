@@ -74,7 +74,7 @@ def shares(
             )
             fits = (
                 t
-                for t in (f"{state} {fixed(p, 2)}", str(state))
+                for t in (f"{state}: {fixed(p, 2)}", str(state))
                 if text_width(t, 10) < width * p - 4
             )
             shapes.append(Text(x + width * p / 2, y + BAR / 2, next(fits, ""), 0.5, size=10))

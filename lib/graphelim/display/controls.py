@@ -28,7 +28,7 @@ class Slider(ipywidgets.SelectionSlider):  # type: ignore[misc]
         if start is not None and start not in keys:
             raise unknown(start, keys, f"a position of the slider {title!r}")
         self.title, self.choices = title, [value for _, value in pairs]
-        self.room = max(text_width(text, 13) for text, _ in pairs) + 8
+        self.room = max(text_width(text, 13) for text, _ in pairs) + 14
         # A description is typeset as mathematics, except inside <code>.
         tricky = "$" in title or "\\" in title
         super().__init__(

@@ -62,9 +62,6 @@ def draw_graph(
     for u, v in fill:
         faded = u in roles["gone"] or v in roles["gone"]
         shapes.append(Line(layout.route(u, v), "fill", 2.2, DASHED, opacity=1 - 0.7 * faded))
-    for u, v in arrows:
-        newest = (u, v) == arrows[-1] and u in roles["current"]
-        shapes += _arrow(Line(_offset(layout.route(u, v)), "current" if newest else "focus", 2), 8)
     for (u, v), note in (notes or {}).items():
         route, width = layout.route(u, v), text_width(note, 10) + 6
         x, y = (sum(pair) / 2 for pair in zip(route[len(route) // 2], route[len(route) // 2 - 1]))
@@ -76,6 +73,9 @@ def draw_graph(
             tags = ("data-node", str(i)), ("aria-label", name(v))
             x, y = layout.centres[v]
             shapes.append(Group(x, y, _node(layout.boxes[v], own, face), tags))
+    for u, v in arrows:
+        newest = (u, v) == arrows[-1] and u in roles["current"]
+        shapes += _arrow(Line(_offset(layout.route(u, v)), "current" if newest else "focus", 2), 8)
 
     joint = "→" if graph.is_directed() else "–"
     said = [f"{len(graph)} nodes, {len(edges)} edges"]

@@ -17,6 +17,7 @@ from .shapes import Point, text_width
 MOST_NODES = 1200
 MOST_EDGES = 4000
 MOST_WHOLE = 300  # nodes of a graph that is drawn again on every click
+SCREEN = 830, 560
 MARGIN = 16
 NODE = 26  # the height of a node, and the width of a round one
 BENDS = (0, 0.2, -0.2, 0.35, -0.35, 0.55, -0.55)
@@ -46,7 +47,10 @@ class Layout:
         self.boxes = boxes or {v: _box(text) for v, text in self.labels.items()}
         self.routes: dict[Edge, list[Point]] = {}
         if places is None:
-            centres, routes = _graphviz(graph, self.boxes, spacing)
+            centres, routes = _graphviz(graph, self.boxes, spacing, "TB")
+            if graph.is_directed() and _shrinking(centres) > 1.3:  # names stack better sideways
+                turned = _graphviz(graph, self.boxes, spacing, "LR")
+                centres, routes = min((centres, routes), turned, key=lambda way: _shrinking(way[0]))
         else:
             centres, routes = {v: np.multiply(places[v], spacing) for v in graph}, {}
         corners = [centres[v] + np.multiply(self.boxes[v], s) for v in graph for s in (-0.5, 0.5)]
@@ -129,15 +133,20 @@ def _box(text: str) -> Point:
     return (NODE if width < 18 else width + 16), NODE
 
 
+def _shrinking(centres: Mapping[Variable, Any]) -> float:
+    """How many times too large a drawing is for a notebook on a laptop."""
+    return float((np.ptp([*centres.values()] or [(0, 0)], axis=0) / SCREEN).max())
+
+
 def _graphviz(
-    graph: nx.Graph, boxes: Mapping[Variable, Point], spacing: float
+    graph: nx.Graph, boxes: Mapping[Variable, Point], spacing: float, direction: str
 ) -> tuple[dict[Variable, Any], dict[Edge, Any]]:
     """Graphviz sees numbered, empty boxes, so no name can be taken for markup."""
     directed, index = graph.is_directed(), {v: str(i) for i, v in enumerate(graph)}
     edges = [(u, v) for u, v in graph.edges() if u != v]
     gap = 0.55 if len(graph) <= 15 else 0.2  # room between parents to see their marriage
     dot = pygraphviz.AGraph(directed=directed, ranksep=spacing / 170, nodesep=gap)
-    dot.graph_attr.update(overlap="vpsc", sep="+7")
+    dot.graph_attr.update(rankdir=direction, overlap="vpsc", sep="+7")
     dot.graph_attr.update(mode="sgd")  # the default often leaves a small cycle twisted
     if len(edges) > 150:  # bound dot's effort
         dot.graph_attr.update(nslimit=1, mclimit=0.3)

@@ -27,7 +27,7 @@ def _hidden_chain(length: int, states: int = 2) -> tuple[Any, Any, Any, MarkovNe
 @exercise
 def one_message(answer: Any) -> str:
     rng = np.random.default_rng(0)
-    for count, (rows, columns) in product(range(3), [(2, 2), (3, 2)]):
+    for (rows, columns), count in product([(2, 2), (3, 2)], [1, 0, 2]):
         node, *heard = rng.integers(1, 5, (count + 1, rows)).astype(float)
         edge, local = (
             rng.integers(1, 7, (rows, columns)).astype(float),
