@@ -120,7 +120,8 @@ def test_upload_pan_zoom_and_find(open_notebook):
     shows(explorer, "bad.bif, line 1")
     shows(explorer, "The blanket of jaundice")
     blocks = [
-        f"variable {v} {{ type discrete [2] {{ $a$, <i>b</i> }}; }} probability ({v}) {{ table .5, .5; }}"
+        f"variable {v} {{ type discrete [2] {{ $a$, <i>b</i> }}; }}"
+        f"probability ({v}) {{ table .5, .5; }}"
         for v in ("<b>x</b>", "\\N", "$x$")
     ]
     upload(explorer, "names.bif", (" " * 2**22).join(["network n {}", *blocks]).encode())

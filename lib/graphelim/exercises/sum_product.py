@@ -29,10 +29,8 @@ def one_message(answer: Any) -> str:
     rng = np.random.default_rng(0)
     for (rows, columns), count in product([(2, 2), (3, 2)], [1, 0, 2]):
         node, *heard = rng.integers(1, 5, (count + 1, rows)).astype(float)
-        edge, local = (
-            rng.integers(1, 7, (rows, columns)).astype(float),
-            math.prod(heard, start=node),
-        )
+        edge = rng.integers(1, 7, (rows, columns)).astype(float)
+        local = np.prod([node, *heard], axis=0)
         right = np.array([sum(local[x] * edge[x, y] for x in range(rows)) for y in range(columns)])
         Trial(answer, node, edge, heard).expect(
             right,

@@ -1,0 +1,80 @@
+"""The random inputs of the problem sets. All of them follow from the term's seed."""
+
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from .. import GraphElimError, Model, examples, find_order, treewidth, width
+from ..factor import Array
+
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+def draws(purpose: str) -> Random:
+    """Random numbers for one purpose, from the file seed.txt beside the notebook."""
+    try:
+        seed = Path("seed.txt").read_text("utf-8-sig").strip()
+    except (FileNotFoundError, UnicodeDecodeError):
+        raise GraphElimError(
+            "Keep the handout's seed.txt, in UTF-8, beside this notebook."
+        ) from None
+    return Random(f"{seed}/{purpose}")
+
+
+def dag(rng: Random, size: int, parents: int = 3) -> nx.DiGraph:
+    """Each node takes up to `parents` parents among the six before it. Names are shuffled."""
+    names = list(LETTERS[:size]) if size <= len(LETTERS) else [f"v{i}" for i in range(size)]
+    result, nodes = nx.empty_graph(names, nx.DiGraph), rng.sample(names, size)
+    for i, v in enumerate(nodes):
+        recent = nodes[max(i - 6, 0) : i]
+        result.add_edges_from((p, v) for p in rng.sample(recent, rng.randint(0, min(i, parents))))
+    return result
+
+
+def graph(rng: Random, size: int, edges: int) -> nx.Graph:
+    """An undirected graph on up to 26 letters."""
+    result = nx.empty_graph(LETTERS[:size])
+    result.add_edges_from(rng.sample(list(combinations(result, 2)), edges))
+    return result
+
+
+def model(rng: Random, structure: nx.Graph) -> Model:
+    """Positive tables on a graph, with two or three states for each node."""
+    sizes = {v: rng.randint(2, 3) for v in structure}
+    return examples.random_model(structure, rng.getrandbits(32), sizes)
+
+
+def states(rng: Random, of: Model, variables: Iterable[Any]) -> dict[Any, Any]:
+    """A random state for each of these variables."""
+    wanted = set(variables)
+    return {v: rng.choice(names) for v, names in of.states.items() if v in wanted}
+
+
+def numbers(rng: Random, shape: Any, low: float, high: float) -> Array:
+    return np.asarray(np.random.default_rng(rng.getrandbits(32)).uniform(low, high, shape))
+
+
+def shuffled(rng: Random, items: Iterable[Any]) -> list[Any]:
+    result = list(items)
+    rng.shuffle(result)
+    return result
+
+
+def min_fill_order(structure: nx.Graph) -> list[Any]:
+    """The library's min-fill, for questions in which find_order is switched off."""
+    return find_order(structure, method="min-fill")
+
+
+def trap(rng: Random, size: int) -> nx.Graph:
+    """A connected graph, of 10 to 16 nodes, on which the library's min-fill is not optimal."""
+    if not 10 <= size <= 16:
+        raise GraphElimError(f"A trap has from 10 to 16 nodes; got {size}.")
+    while True:
+        found = graph(rng, size, rng.randint(2 * size, 3 * size))
+        if nx.is_connected(found) and width(found, min_fill_order(found)) > treewidth(found).upper:
+            return found
