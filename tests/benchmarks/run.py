@@ -292,6 +292,9 @@ def treewidth():
         f"Optimal on {optimal}, proved on {len(rows) - len(open_cases)}, longest {longest:.2f} s."
     )
     table(["not proved", "vertices", "lower", "treewidth", "upper"], open_cases)
+    wide, start = nx.barabasi_albert_graph(20_000, 2, seed=1), time.perf_counter()
+    upper = ge.treewidth(wide, 2).upper
+    print(f"20,000 nodes, given 2 s: width {upper} after {time.perf_counter() - start:.1f} s.")
 
 
 SECTIONS = [posterior, marginals, loading, grids, growth, competition, treewidth]

@@ -125,3 +125,14 @@ def test_a_junction_tree_has_the_maximal_cliques_and_running_intersection(graph,
     homes = [(i, clique) for clique, factors in tree.nodes(data="factors") for i in factors]
     assert sorted(i for i, _ in homes) == list(range(graph.number_of_edges()))
     assert all(clique.issuperset(plan.scopes[i]) for i, clique in homes)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_measuring_an_order_agrees_with_its_plan(seed):
+    graph = nx.gnm_random_graph(40, 10 * seed, seed)
+    sizes = {v: 1 + (v * seed) % 4 for v in graph}
+    order = sorted(graph, key=lambda v: (v * 17 + seed) % 40)
+    steps = ge.plan_graph(graph, order, sizes).steps[: 40 - seed]
+    found = measure(neighbours_of(graph), order[: 40 - seed], sizes)
+    assert found.width == max(len(step.scope) for step in steps)
+    assert found.cells == sum(step.cells for step in steps)

@@ -6,6 +6,7 @@ The greedy ones give up, with None, at a table of more than `ceiling` cells.
 
 from collections.abc import Callable, Collection
 from heapq import heapify, heappop, heappush
+from itertools import chain
 from math import inf, prod
 from typing import NamedTuple, TypeAlias
 
@@ -25,17 +26,27 @@ class Candidate(NamedTuple):
 
 
 def measure(graph: Neighbours, order: list[Variable], sizes: Sizes) -> Candidate:
-    """Follow an order. Each node hands its neighbours on to the one that goes next."""
-    turn = dict.fromkeys(graph, len(order)) | {v: i for i, v in enumerate(order)}
-    later = {v: {u for u in graph[v] if turn[u] > turn[v]} for v in order}
+    """Follow an order. Each node hands its neighbours on to the one of them that goes next.
+
+    The heir adds to the largest scope that it was handed, and never copies it. So the time is
+    nearly linear in the edges, however wide the order is.
+    """
+    nodes = list(dict.fromkeys([*order, *graph]))
+    turn = {v: i for i, v in enumerate(nodes)}
+    handed: dict[int, list[tuple[list[int], set[int], int]]] = {}  # a heap, its turns, its cells
     width = cells = 0
-    for v in order:
-        scope = later.pop(v)
-        scope.discard(v)
-        width = max(width, len(scope))
-        cells += sizes[v] * prod(map(sizes.__getitem__, scope))
-        if scope and (heir := min(scope, key=turn.__getitem__)) in later:
-            later[heir] |= scope
+    for i, v in enumerate(order):
+        scopes = sorted(handed.pop(i, ()), key=lambda scope: len(scope[0]))
+        heap, members, table = scopes.pop() if scopes else ([i], {i}, sizes[v])
+        for j in chain(map(turn.__getitem__, graph[v]), *(scope[0] for scope in scopes)):
+            if j > i and j not in members:
+                heappush(heap, j)
+                members.add(j)
+                table *= sizes[nodes[j]]
+        members.remove(heappop(heap))
+        width, cells = max(width, len(heap)), cells + table
+        if heap and heap[0] < len(order):
+            handed.setdefault(heap[0], []).append((heap, members, table // sizes[v]))
     return Candidate(order, width, cells)
 
 

@@ -1,5 +1,6 @@
 """The search itself: reduce, split, then let annealing and exact search take turns."""
 
+from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from .lower import minor_bound
 from .reductions import peel, split
 
 WORK_PER_MOVE = 8  # the exact search's share, in its own units, for each annealing move
+MOST_SPLIT = 50_000  # nodes times width; joining larger parts again would overrun the time
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class _Piece:
     def __init__(self, graph: Neighbours) -> None:
         self.graph, self.sizes = graph, dict.fromkeys(graph, 2)
         self.best = min(sweeps(graph, self.sizes), key=lambda c: c.width)
+        self.offer(measure(graph, sorted(graph, key=lambda v: len(graph[v])), self.sizes))
         self.exact: tuple[int, Generator[int, None, list[int] | None]] | None = None
 
     def offer(self, found: Candidate | None) -> None:
@@ -125,7 +128,7 @@ class _Search:
         for nodes in nx.connected_components(nx.Graph(graph)):
             piece = _Piece({v: graph[v] for v in sorted(nodes)})
             piece.try_greedy(self.tick)
-            if len(nodes) > MOST_ANNEALED:
+            if len(nodes) > MOST_ANNEALED or len(nodes) * piece.best.width > MOST_SPLIT:
                 pieces.append(piece)
                 continue
             for part in split(piece.graph, piece.best.order, self.tick):
@@ -158,11 +161,15 @@ class _Search:
         """The pieces' triangulations overlap in cliques, so together they are triangulated."""
         peeled, pieces = self.parts
         if self.upper < self.whole.best.width:
-            filled = nx.Graph()
+            filled, alone = nx.Graph(), []
+            uses = Counter(v for piece in pieces for v in piece.graph)
             for piece in pieces:
+                if all(uses[v] == 1 for v in piece.graph):
+                    alone += piece.best.order
+                    continue
                 edges = [(v, u) for v, around in piece.graph.items() for u in around]
                 for step in make_plan(edges, piece.sizes, piece.best.order).steps:
                     nx.add_star(filled, step.clique)
             rest = [v for v, _ in most_neighbours_first(filled.adj)][::-1]
-            self.whole.offer(measure(self.whole.graph, peeled + rest, self.whole.sizes))
+            self.whole.offer(measure(self.whole.graph, peeled + alone + rest, self.whole.sizes))
         return self.whole.best
