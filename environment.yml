@@ -22,4 +22,4 @@ dependencies:
   - pytest-xdist>=3.6
   - pip
   - pip:
-      - --editable .
+      - -e .

@@ -116,7 +116,7 @@ def test_a_model_too_wide_for_posteriors_still_shows_its_orderings():
 
 
 @pytest.mark.reference
-@pytest.mark.parametrize("name, drawn", [("andes.bif", 223), ("munin.bif.gz", 30)])
+@pytest.mark.parametrize("name, drawn", [("andes.bif", 223), ("munin.bif.gz", 16)])
 def test_real_networks(data, name, drawn):
     explorer = show.explore(data / "bif" / name)
     explorer.node.index = len(explorer.graph) - 1

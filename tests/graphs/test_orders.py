@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import graphelim as ge
 from graphelim import examples
 from graphelim.graphs.annealing import anneal
+from graphelim.graphs.heuristics import measure
 from graphelim.graphs.structure import neighbours_of
 from helpers import eliminated, graphs
 

@@ -1,3 +1,4 @@
+import gc
 import math
 import tracemalloc
 
@@ -79,3 +80,18 @@ def test_an_order_may_name_more_than_is_needed_but_not_less():
     assert ge.posterior(asia, "tub", order=asia.variables).values[0] == pytest.approx(0.0104)
     with pytest.raises(ge.GraphElimError, match="leaves out 'asia'"):
         ge.posterior(asia, "tub", order=["smoke"])
+
+
+def test_a_query_leaves_the_collector_as_it_was_and_no_garbage_for_it():
+    model = examples.ising(12)
+    with pytest.raises(ge.TooLarge):
+        ge.marginals(model, max_bytes=0)
+    assert gc.isenabled()
+    gc.collect()
+    gc.disable()
+    try:
+        for ask in ge.log_partition, ge.marginals, ge.most_probable:
+            ask(model)
+        assert not gc.isenabled() and gc.collect() == 0
+    finally:
+        gc.enable()

@@ -89,9 +89,9 @@ class Game(Clickable):
         fill = [(a, b) for a, b in combinations(scope, 2) if b not in self._around[a]]
         cells = make_plan([(v, *scope)], self._puzzle().sizes, [v], scope).steps[0].cells
         sentence = (
-            f"Eliminating {name(v)} makes the clique {{{names([v, *scope], 6)}}}: width "
+            f"Eliminating {name(v)} makes the clique {{{names([v, *scope], 5)}}}: width "
             f"{len(scope)}, {number(cells)} cells. "
-            f"Fill-in: {names((f'{name(a)}–{name(b)}' for a, b in fill), 4) or 'none'}."
+            f"Fill-in: {names((f'{name(a)}–{name(b)}' for a, b in fill), 3) or 'none'}."
         )
         return outline_step(self.places, v, scope, fill), sentence
 

@@ -100,9 +100,9 @@ def outline_step(
     """What eliminating v would do, to be drawn over the graph."""
     shapes: list[Shape] = [Line(layout.route(*e), "fill", 2.2, DASHED) for e in fill[:MOST_FILL]]
     for u in [*scope, v]:
-        _, tint = _node(layout.boxes[u], {"current" if u == v else "focus"}, "")
+        node = _node(layout.boxes[u], {"current" if u == v else "focus"}, layout.labels[u])
         x, y = layout.centres[u]
-        shapes.append(Group(x, y, [tint]))
+        shapes.append(Group(x, y, node))
     return shapes
 
 

@@ -90,7 +90,9 @@ def panel(sliders: list[Slider]) -> ipywidgets.Box:
         rules += f".ge-live .ge-room-{room} .widget-readout{{flex:0 0 {room}px}}"
         slider.style.description_width = f"{title}px"
         wide = room > 140 or len(slider.choices) > 40
-        slider.layout.width = "min(98%, 720px)" if wide else f"min(98%, {max(title + 250, 360)}px)"
+        slider.layout.width = (
+            "min(98%, 720px)" if wide else f"min(98%, {max(title + room + 150, 360)}px)"
+        )
     style = ipywidgets.HTML(f"<style>{rules}</style>", layout={"display": "none"})
     return ipywidgets.Box([style, *sliders], layout={"flex_flow": "row wrap"})
 

@@ -29,7 +29,7 @@ from .tables import factor_table, table
 
 MOST_NODES = 5_000
 MOST_EDGES = 25_000
-NEARBY = 30  # nodes drawn of a graph that is too large to draw whole
+NEARBY = 16  # nodes drawn of a graph that is too large to draw whole
 CEILING = 2**100  # cells of one table, at which a heuristic is stopped
 
 
@@ -74,7 +74,7 @@ class Subject:
     def orders(self) -> dict[str, Candidate]:
         around, limit = neighbours_of(self.moral), MAX_BYTES / BYTES_PER_CELL
         chosen = cheapest_order(around, self.sizes, (), limit)
-        found = {"the library's choice": measure(around, chosen, self.sizes)}
+        found = {"default": measure(around, chosen, self.sizes)}
         for method in METHODS:
             if tried := list(by_method(method, around, self.sizes, (), CEILING)):
                 found[method] = min(tried, key=lambda candidate: candidate.cells)
@@ -147,7 +147,8 @@ def orderings(subject: Subject, yours: Sequence[Variable]) -> Live:
         )
         said = (
             f"Step {step} eliminates {name(now.variable)}: width {len(now.scope)}, "
-            f"{number(now.cells)} cells. The whole order needs {in_units(plan.memory())}."
+            f"{number(now.cells)} cells. The whole order needs {in_units(plan.memory())}. "
+            "The default searches only for as long as a better order would repay."
         )
         if not subject.whole:
             return Figure([costs, curve], said, f"Its clique is {{{names(now.clique)}}}.")
@@ -181,7 +182,7 @@ def steps_to(
         model = BayesianNetwork(without_barren(model, [query, *evidence]))
     around = neighbours_of(part_of(undirected(model.graph), set(model.states) - set(evidence)))
     keep, limit = {query} - set(evidence), MAX_BYTES / BYTES_PER_CELL
-    orders = {"the library's choice": cheapest_order(around, model.sizes, keep, limit)}
+    orders = {"default": cheapest_order(around, model.sizes, keep, limit)}
     for method in METHODS:
         for candidate in by_method(method, around, model.sizes, keep, CEILING):
             orders[method] = candidate.order

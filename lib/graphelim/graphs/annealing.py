@@ -13,6 +13,8 @@ from .heuristics import Candidate, Tick, measure
 from .plan import Sizes
 from .structure import Neighbours
 
+HEAT = 0.5
+
 
 def anneal(
     graph: Neighbours,
@@ -20,10 +22,9 @@ def anneal(
     sizes: Sizes,
     moves: int,
     seed: int = 0,
-    heat: float = 0.5,
     tick: Tick = None,
 ) -> Candidate:
-    """Try `moves` moves, cooling from `heat` to zero. Nodes outside the order are kept."""
+    """Try `moves` moves, cooling from HEAT to zero. Nodes outside the order are kept."""
     count = len(order)
     bit = {v: 1 << i for i, v in enumerate(dict.fromkeys([*order, *graph]))}
     adjacent = [sum(bit[u] for u in graph[v]) for v in order]
@@ -59,7 +60,7 @@ def anneal(
         around &= scope[p] | 1 << v
         first, second = bits_of(around | 1 << p), bits_of(scope[p] | 1 << v)
         rise = _log_sum(first, second) - _log_sum(cost[v], cost[p])
-        if rise > 0 and rise > -heat * (1 - move / moves) * log(1 - uniform()):
+        if rise > 0 and rise > -HEAT * (1 - move / moves) * log(1 - uniform()):
             continue
         above = parent[p]
         children[above][children[above].index(p)] = v

@@ -14,6 +14,7 @@ from .kernel import max_product, sum_product
 from .preparation import (
     MAX_BYTES,
     check_memory,
+    collector_paused,
     fixed_states,
     impossible,
     prepare,
@@ -42,6 +43,7 @@ def all_messages(
     return made
 
 
+@collector_paused()
 def posterior(
     model: Model,
     variables: Any,
@@ -65,6 +67,7 @@ def posterior(
     return distribution(model, eliminate(plan, tables), query, at, evidence)
 
 
+@collector_paused()
 def log_partition(
     model: Model, evidence: Evidence | None = None, order: Any = None, max_bytes: float = MAX_BYTES
 ) -> float:

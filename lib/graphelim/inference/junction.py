@@ -14,12 +14,21 @@ from ..model import Model
 from ..names import Variable
 from .elimination import all_messages, distribution
 from .kernel import sum_product
-from .preparation import MAX_BYTES, check_memory, fixed_states, impossible, prepare, watched
+from .preparation import (
+    MAX_BYTES,
+    check_memory,
+    collector_paused,
+    fixed_states,
+    impossible,
+    prepare,
+    watched,
+)
 from .tables import Table, is_zero, reciprocal
 
 PASSES = 6  # the cost for each cell, against plain elimination's
 
 
+@collector_paused()
 def marginals(
     model: Model, evidence: Evidence | None = None, order: Any = None, max_bytes: float = MAX_BYTES
 ) -> dict[Variable, Factor]:

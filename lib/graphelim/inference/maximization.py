@@ -17,6 +17,7 @@ from .preparation import (
     MAX_BYTES,
     check_memory,
     choose_order,
+    collector_paused,
     fixed_states,
     impossible,
     prepare,
@@ -35,6 +36,7 @@ class Explanation:
     log_probability: float
 
 
+@collector_paused()
 def most_probable(
     model: Model,
     variables: Any = None,

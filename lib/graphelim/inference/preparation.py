@@ -1,6 +1,8 @@
 """From a question to a plan: apply the evidence, prune, choose the order, check the memory."""
 
+import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeVar
@@ -19,6 +21,18 @@ MAX_BYTES = 4 * 2**30
 LONG_WORK = 2**28  # cells
 
 T = TypeVar("T")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A long plan is many small tuples, and searching them for garbage can double its time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def fixed_states(model: Model, evidence: Evidence | None) -> dict[Variable, int]:
