@@ -37,8 +37,11 @@ def losses(dag):
         yield b, a, given
 """,
     "hide_variable": """
+def smaller(dag, v):  # the tests have a variable of this name
+    return ge.marginalize(dag, v)
+
 def hide_variable(model, v):
-    dag = ge.marginalize(model.graph, v)
+    dag = smaller(model.graph, v)
     joints = [ge.posterior(model, [*dag.pred[u], u]) for u in dag]
     return ge.BayesianNetwork(
         ge.Factor(j.states, j.values / j.values.sum(-1, keepdims=True)) for j in joints

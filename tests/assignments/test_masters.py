@@ -67,6 +67,9 @@ def test_the_tests_reject_slips_ready_made_answers_and_memorized_ones(name, term
     namespace, cells = solved(name), by_id(notebook(name))
     for key in [key for key in cells if f"{key}_tests" in cells]:
         source, tests = cells[key].source, cells[f"{key}_tests"].source
+        after = dict(namespace)
+        exec(tests, after)
+        assert [v for v in after if after[v] is not namespace.get(v)] == [f"test_{key}"]
         old, new = ANSWERS[key]["slip"]
         assert old in source, key
         with pytest.raises((AssertionError, ValueError, TypeError)):
@@ -77,7 +80,7 @@ def test_the_tests_reject_slips_ready_made_answers_and_memorized_ones(name, term
             with pytest.raises(SwitchedOff):
                 exec(f"{ANSWERS[key]['library']}\n{tests}", dict(namespace))
         if callable(right := namespace[key]):
-            memory, visible = [], tests.split("### BEGIN HIDDEN")[0]
+            memory, visible = [], re.sub("(?s)### BEGIN HIDDEN.*END HIDDEN TESTS", "", tests)
 
             def record(*arguments, right=right, memory=memory):
                 memory.append(right(*arguments))

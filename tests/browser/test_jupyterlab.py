@@ -100,6 +100,20 @@ def test_clicking_observes_and_a_frame_can_be_saved(open_notebook):
     assert hosts <= {"127.0.0.1"}
 
 
+def test_an_exercise_answers_and_a_table_keeps_its_names(open_notebook):
+    page = open_notebook("09-approximation", run=False)
+    page.locator(".jp-CodeCell .cm-content").first.click()
+    page.keyboard.press("Control+End")
+    page.keyboard.insert_text(
+        "\ndisplay(check.trap([[1, 1], [0, 1]]), ge.Factor({'$x$': ['<b>y</b>', '$z$']}, [1, 2]))"
+    )
+    page.keyboard.press("Control+Enter")
+    output = page.locator(".jp-CodeCell").first.locator(".jp-OutputArea")
+    shows(output, "Wrong. The possible states")
+    page.locator("mjx-container").first.wait_for()
+    assert output.locator("th").all_inner_texts() == ["$x$=<b>y</b>", "$x$=$z$"]
+
+
 def test_upload_pan_zoom_and_find(open_notebook):
     page = open_notebook("playground")
     explorer = page.locator(".ge-live", has=page.locator(".ge-upload")).nth(1)
