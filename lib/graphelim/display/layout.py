@@ -156,8 +156,9 @@ def _graphviz(
         width, height = boxes[v]
         shape = "circle" if width == height == NODE else "box"
         dot.add_node(i, width=width / 72, height=height / 72, shape=shape)
+    crowding = max(1, 0.7 * len(edges) / max(len(graph), 1)) ** 0.75  # neato packs a dense graph
     for u, v in edges:
-        length = spacing + (boxes[u][0] + boxes[v][0] - 2 * NODE) / 4
+        length = spacing * crowding + (boxes[u][0] + boxes[v][0] - 2 * NODE) / 4
         dot.add_edge(index[u], index[v], len=length / 72)
     dot.layout("dot" if directed else "neato")
 

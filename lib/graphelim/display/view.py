@@ -40,5 +40,6 @@ class Upload(anywidget.AnyWidget):
                 receive(file["name"], None)
             elif len(content) == file["size"]:
                 receive(file["name"], bytes(content))
+                content.clear()
 
         self.on_msg(take)
