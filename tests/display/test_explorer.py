@@ -125,3 +125,37 @@ def test_real_networks(data, name, drawn):
     v = list(explorer.graph)[-1]
     assert explorer.live.view.value.count("data-node") == drawn
     assert explorer.live.beliefs[v].values == pytest.approx(ge.posterior(explorer.model, v).values)
+
+
+def test_refused_evidence_is_reported_whatever_page_is_asked_for():
+    explorer = show.explore(examples.asia(), {"tub": "yes", "either": "no"}, page="Stepper")
+    assert "probability zero" in explorer.problem
+
+
+def test_evidence_chosen_with_a_refused_model_is_not_applied_to_the_last_one():
+    explorer = show.explore()
+
+    def choose(*files):
+        for i, (name, content) in enumerate(files):
+            message = {"name": name, "size": len(content), "at": 0, "first": i == 0}
+            explorer.upload._handle_custom_msg(message, [memoryview(content)])
+
+    choose(("pair.uai", UAI))
+    choose(("bad.uai", b"MARKOV"), ("bad.evid", b"1 0 1"))
+    assert "bad.uai, line 1" in explorer.problem and explorer.evidence == {}
+    choose(("pair.uai", UAI), ("pair.evid", b"1 0 1"))
+    assert not explorer.problem and explorer.evidence == {0: 1}
+
+
+def test_a_repeated_arrow_does_not_hide_a_marriage():
+    explorer = show.explore(nx.MultiDiGraph(["ac", "ac", "bc"]), page="Moral graph")
+    assert "Edges added by moralizing: 1." in explorer.figure.text
+
+
+def test_the_stepper_sweeps_an_oblong_grid_the_narrow_way():
+    for shape in (3, 8), (8, 3):
+        explorer = show.explore(examples.ising(*shape), page="Orderings")
+        assert "sweep | 3 |" in explorer.figure.text
+        explorer.pages.value, explorer.node.index = "Stepper", 23  # the corner where a sweep ends
+        explorer.live.controls["order"].label = "sweep"
+        assert "all steps | 23 | 3 |" in explorer.figure.text

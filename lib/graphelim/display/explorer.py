@@ -57,7 +57,8 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         if self.subject and page:
             if page not in self.pages.options:
                 raise unknown(page, self.pages.options, "a page")
-            self.pages.value = page
+            if not self.problem:  # turning the page would erase the sentence
+                self.pages.value = page
 
     @property
     def model(self) -> Model | None:
@@ -86,13 +87,15 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         with self._reporting():
             self._load(thing)
 
-    def receive(self, filename: str, content: bytes | None) -> None:
+    def receive(self, filename: str, content: bytes | None) -> bool:
+        """Open an uploaded file, and return whether it was accepted."""
         with TemporaryDirectory() as folder, self._reporting(hide=folder + sep):
             if content is None:
                 raise too_large(filename)
             path = Path(folder, Path(filename).name)
             path.write_bytes(content)
             self._load(path)
+        return not self.problem
 
     def _load(self, thing: Any) -> None:
         source = ""

@@ -1,6 +1,6 @@
 """The explorer's pages. Each is a live figure of one model or graph."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -10,7 +10,7 @@ from ..errors import GraphElimError, TooLarge
 from ..factor import Evidence
 from ..graphs.heuristics import Candidate, measure
 from ..graphs.orders import METHODS, by_method, cheapest_order
-from ..graphs.plan import BYTES_PER_CELL
+from ..graphs.plan import BYTES_PER_CELL, Sizes
 from ..graphs.structure import check_graph, neighbours_of, undirected
 from ..graphs.triangulation import plan_graph, state_counts
 from ..inference.preparation import in_units, without_barren
@@ -72,13 +72,18 @@ class Subject:
 
     @cached_property
     def orders(self) -> dict[str, Candidate]:
-        around, limit = neighbours_of(self.moral), MAX_BYTES / BYTES_PER_CELL
-        chosen = cheapest_order(around, self.sizes, (), limit)
-        found = {"default": measure(around, chosen, self.sizes)}
-        for method in METHODS:
-            if tried := list(by_method(method, around, self.sizes, (), CEILING)):
-                found[method] = min(tried, key=lambda candidate: candidate.cells)
-        return found
+        return _orders(self.moral, self.sizes, ())
+
+
+def _orders(graph: nx.Graph, sizes: Sizes, keep: Collection[Variable]) -> dict[str, Candidate]:
+    """The order that a query would choose, and each heuristic's cheapest."""
+    around = neighbours_of(graph)
+    chosen = cheapest_order(around, sizes, keep, MAX_BYTES / BYTES_PER_CELL)
+    found = {"default": measure(around, chosen, sizes)}
+    for method in METHODS:
+        if tried := list(by_method(method, around, sizes, keep, CEILING)):
+            found[method] = min(tried, key=lambda candidate: candidate.cells)
+    return found
 
 
 class Structure(Clickable):
@@ -115,8 +120,9 @@ class Structure(Clickable):
 def moral_graph(subject: Subject, centre: Variable) -> Live:
     dag, layout = subject.window(centre)
     moral = part_of(subject.moral, dag)
-    added = [(a, b) for a, b in moral.edges if not dag.has_edge(a, b) and not dag.has_edge(b, a)]
-    count = subject.moral.size() - subject.graph.size() + nx.number_of_selfloops(subject.graph)
+    joined = subject.graph.has_edge
+    marriages = [(a, b) for a, b in subject.moral.edges if not joined(a, b) and not joined(b, a)]
+    added, count = [edge for edge in marriages if moral.has_edge(*edge)], len(marriages)
 
     def frame(arrows: bool) -> Figure:
         picture = draw_graph(dag if arrows else moral, layout, fill=added)
@@ -180,12 +186,9 @@ def steps_to(
     assert model
     if isinstance(model, BayesianNetwork):
         model = BayesianNetwork(without_barren(model, [query, *evidence]))
-    around = neighbours_of(part_of(undirected(model.graph), set(model.states) - set(evidence)))
-    keep, limit = {query} - set(evidence), MAX_BYTES / BYTES_PER_CELL
-    orders = {"default": cheapest_order(around, model.sizes, keep, limit)}
-    for method in METHODS:
-        for candidate in by_method(method, around, model.sizes, keep, CEILING):
-            orders[method] = candidate.order
-    if set(yours) >= set(around) - keep and yours:
+    graph = part_of(undirected(model.graph), set(model.states) - set(evidence))
+    keep = {query} - set(evidence)
+    orders = {key: found.order for key, found in _orders(graph, model.sizes, keep).items()}
+    if set(yours) >= set(graph) - keep and yours:
         orders["yours"] = [v for v in yours if v in model.states]
     return stepper(model, [query], orders, evidence=evidence)

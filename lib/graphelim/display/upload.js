@@ -18,7 +18,7 @@ function render({ model, el }) {
       const sent = size > model.get("most_bytes") ? 0 : size; // Python words the refusal
       for (let at = 0; at === 0 || at < sent; at += PIECE) {
         const piece = await file.slice(at, Math.min(at + PIECE, sent)).arrayBuffer();
-        model.send({ name, size, at }, undefined, [piece]);
+        model.send({ name, size, at, first: file === files[0] }, undefined, [piece]);
       }
     }
     input.value = ""; // so that the same file can be chosen again once it is mended

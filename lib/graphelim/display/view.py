@@ -24,22 +24,26 @@ class View(anywidget.AnyWidget):
 
 
 class Upload(anywidget.AnyWidget):
-    """Calls `receive(name, content)` for each file chosen, with None for one that is too large."""
+    """Calls `receive(name, content)` for each file chosen, with None for one that is too large.
+
+    If that returns False, the files chosen with it are dropped: evidence is for its own model.
+    """
 
     _esm = HERE.joinpath("upload.js").read_text("utf-8")
     _css = HERE.joinpath("style.css").read_text("utf-8")
     most_bytes = traitlets.Int(MOST_BYTES).tag(sync=True)
 
-    def __init__(self, receive: Callable[[str, bytes | None], None]) -> None:
+    def __init__(self, receive: Callable[[str, bytes | None], bool]) -> None:
         super().__init__()
-        content = bytearray()
+        content, accepted = bytearray(), True
 
         def take(_: Any, file: dict[str, Any], buffers: list[memoryview]) -> None:
+            nonlocal accepted
             content[file["at"] :] = buffers[0]
-            if file["size"] > MOST_BYTES:
-                receive(file["name"], None)
-            elif len(content) == file["size"]:
-                receive(file["name"], bytes(content))
+            large = file["size"] > MOST_BYTES
+            if large or len(content) == file["size"]:
+                if accepted or file["first"]:
+                    accepted = receive(file["name"], None if large else bytes(content))
                 content.clear()
 
         self.on_msg(take)
