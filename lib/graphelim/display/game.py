@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from math import prod
 
 import networkx as nx
 
@@ -19,7 +20,7 @@ from .controls import Slider
 from .figure import Figure, above, at_least, paragraph
 from .graph import draw_graph, legend, outline_step
 from .layout import Layout, check_small
-from .notation import name, names, number
+from .notation import name, names, number, pairs
 from .shapes import Shape
 from .tables import table
 
@@ -87,11 +88,11 @@ class Game(Clickable):
             return [], ""
         scope = self._around[v]
         fill = [(a, b) for a, b in combinations(scope, 2) if b not in self._around[a]]
-        cells = make_plan([(v, *scope)], self._puzzle().sizes, [v], scope).steps[0].cells
+        cells = prod(self._puzzle().sizes[u] for u in (v, *scope))
         sentence = (
             f"Eliminating {name(v)} makes the clique {{{names([v, *scope], 5)}}}: width "
             f"{len(scope)}, {number(cells)} cells. "
-            f"Fill-in: {names((f'{name(a)}–{name(b)}' for a, b in fill), 3) or 'none'}."
+            f"Fill-in: {pairs(fill, 3) or 'none'}."
         )
         return outline_step(self.places, v, scope, fill), sentence
 

@@ -10,7 +10,7 @@ from ..graphs.structure import Edge
 from ..names import Variable, several
 from .figure import Picture, above, beside, label, titled
 from .layout import NODE, Layout
-from .notation import name, names
+from .notation import name, names, pairs
 from .shapes import Box, Group, Line, Point, Runs, Shape, Text, text_width
 
 DASHED = (6, 4)
@@ -80,13 +80,13 @@ def draw_graph(
     joint = "→" if graph.is_directed() else "–"
     said = [f"{len(graph)} nodes, {len(edges)} edges"]
     if 0 < len(edges) <= 16:
-        said[0] += ": " + _pairs(edges, joint)
+        said[0] += ": " + pairs(edges, 16, joint)
     said += [
         f"{role}: {names(v for v in layout.centres if v in of)}" for role, of in roles.items() if of
     ]
-    for kind, pairs, sign in ("added", fill, "–"), ("bold", bold, "–"), ("messages", arrows, "→"):
-        if pairs:
-            said.append(f"{kind}: {_pairs(pairs, sign)}")
+    for kind, marked, sign in ("added", fill, "–"), ("bold", bold, "–"), ("messages", arrows, "→"):
+        if marked:
+            said.append(f"{kind}: {pairs(marked, 16, sign)}")
     said += [face.text for face in (faces or {}).values()]
     picture = Picture(shapes, layout.width, layout.height, f"Graph of {'; '.join(said)}")
     if hidden:
@@ -167,7 +167,3 @@ def _offset(route: list[Point]) -> list[Point]:
     (x0, y0), (x1, y1) = route[0], route[-1]
     scale = 5.5 / (math.dist(route[0], route[-1]) or 1)
     return [(x - scale * (y1 - y0), y + scale * (x1 - x0)) for x, y in route]
-
-
-def _pairs(edges: list[Edge], joint: str) -> str:
-    return names((f"{name(u)}{joint}{name(v)}" for u, v in edges), 16)

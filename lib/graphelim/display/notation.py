@@ -47,6 +47,10 @@ def names(variables: Iterable[Variable], most: int = 12) -> str:
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
 
 
+def pairs(edges: Iterable[tuple[Variable, Variable]], most: int, joint: str = "–") -> str:
+    return names((f"{name(u)}{joint}{name(v)}" for u, v in edges), most)
+
+
 def symbol(v: Variable) -> str:
     """A variable as it stands in an equation: the variable 4 is x₄."""
     return "x" + str(v).translate(LOWERED) if type(v) is int and v >= 0 else name(v)

@@ -17,7 +17,7 @@ from .figure import Figure, Picture, Row, above, at_least, label, titled
 from .graph import draw_graph, legend
 from .layout import Layout, is_small
 from .live import MAX_BYTES, Live
-from .notation import arguments, name, names, number, power, probability, symbol
+from .notation import arguments, name, names, number, pairs, power, probability, symbol
 from .shapes import Runs, Sub
 from .tables import equation, factor_table, table
 
@@ -190,7 +190,7 @@ class _Notation:
             f"Eliminate {v}: {f'multiply the {count} tables' if count > 1 else 'take the table'} "
             f"that mention{'s' * (count == 1)} it ({number(step.cells)} cells), "
             f"{'maximize' if self.maximize else 'sum'} over {v}, and put back the message. "
-            f"Fill-in: {names((f'{name(a)}–{name(b)}' for a, b in fill), 4) or 'none'}."
+            f"Fill-in: {pairs(fill, 4) or 'none'}."
         )
         terms: list[Runs] = [
             self.term(step.message),

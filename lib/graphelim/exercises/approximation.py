@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import Factor, MarkovNetwork, enumerate_posterior
 from ..examples.builders import SPINS
+from . import cases
 from .verdict import Trial, exercise, require
 
 
@@ -41,7 +42,7 @@ def pair_bound(answer: Any) -> str:
     rng = np.random.default_rng(0)
     for shape in (2, 2), (2, 3), (3, 2):
         table = rng.integers(1, 9, shape).astype(float)
-        row, column = (rng.multinomial(10 - k, [1 / k] * k) / 10 + 0.1 for k in shape)
+        row, column = (cases.tenths(rng, k) for k in shape)
         q = np.outer(row, column)
         divergence = (q * np.log(q * table.sum() / table)).sum()
         Trial(answer, table, row, column).expect(

@@ -57,6 +57,11 @@ def network(dag: nx.DiGraph, seed: int = 0) -> BayesianNetwork:
     return BayesianNetwork(tables)
 
 
+def tenths(rng: np.random.Generator, states: int, rows: int | None = None) -> Any:
+    """A positive distribution in tenths, or that many rows of them."""
+    return rng.multinomial(10 - states, [1 / states] * states, rows) / 10 + 0.1
+
+
 def require_order(answer: Any, graph: nx.Graph, trial: Trial | None = None) -> list[Any]:
     """The answer as a list, if it names each node once."""
     order = list(answer)

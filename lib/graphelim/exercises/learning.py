@@ -48,7 +48,7 @@ def expected_counts(answer: Any) -> str:
 def own_spreads(answer: Any) -> str:
     rng = np.random.default_rng(0)
     for length, regimes in (3, 2), (5, 2), (6, 3):
-        weights = rng.multinomial(10 - regimes, [1 / regimes] * regimes, length) / 10 + 0.1
+        weights = cases.tenths(rng, regimes, length)
         flows = rng.integers(5, 15, length) * 100.0
         variances = np.array([np.cov(flows, aweights=w, ddof=0) for w in weights.T])
         Trial(answer, weights, flows).expect(

@@ -16,7 +16,7 @@ from .verdict import Trial, exercise
 def _hidden_chain(length: int, states: int = 2) -> tuple[Any, Any, Any, MarkovNetwork]:
     """A start, a transition table and likelihoods, and the same as a model."""
     rng, names = np.random.default_rng(length), range(states)
-    start, *move = rng.multinomial(10 - states, [1 / states] * states, states + 1) / 10 + 0.1
+    start, *move = cases.tenths(rng, states, states + 1)
     likelihood = rng.integers(1, 6, (length, states)) / 10
     factors = [Factor({0: names}, start)]
     factors += [Factor({t: names}, row) for t, row in enumerate(likelihood)]
