@@ -1,6 +1,6 @@
 """The progress bar for long work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NoReturn, Protocol, TypeVar
 
 if TYPE_CHECKING:
@@ -26,11 +26,15 @@ def progress_bar(label: str, total: float) -> "tqdm[NoReturn]":
     return tqdm(desc=label, total=total, delay=PATIENCE, leave=False, bar_format=shape)
 
 
-def with_progress(steps: Sequence[W], label: str) -> Iterator[W]:
+def with_progress(steps: Sequence[W], label: str) -> Iterable[W]:
     """The steps, followed by a bar if they will take long."""
-    if sum([step.cells for step in steps]) < LONG_WORK:
-        yield from steps
-        return
+    work = 0
+    for step in steps:
+        work += step.cells
+    return steps if work < LONG_WORK else _followed(steps, label)
+
+
+def _followed(steps: Sequence[W], label: str) -> Iterator[W]:
     with progress_bar(label, len(steps)) as bar:
         for step in steps:
             yield step

@@ -19,7 +19,7 @@ seeded = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 def kernels(request, monkeypatch):
     """Enumeration only reaches small models, so also run them the way that large ones are."""
     if request.param != "small kernel":
-        monkeypatch.setattr(kernel, "EINSUM_CELLS", 0)
+        monkeypatch.setattr(kernel, "EINSUM_READS", 0)
         monkeypatch.setattr(merging, "LARGE_MESSAGE", 0)
     if request.param == "slices":
         in_slices = kernel._in_slices

@@ -13,7 +13,7 @@ from ..tuned.tables import log_value
 from .factor import Factor
 from .model import Model
 from .plan import Plan, Scope
-from .query import check, normalize, plan_for, prune
+from .query import check, grouped_plan, normalize, prune
 
 T = TypeVar("T")
 
@@ -73,9 +73,9 @@ def posterior(
     """
     query = check(model, variables, evidence, order, max_bytes)
     tables = prune(query)
-    plan = merge_runs(plan_for(query, tables))
+    plan = merge_runs(grouped_plan(query, tables))
     kernel = Kernel(workspace_for(plan, max_bytes, answer=query.variables))
-    return normalize(query, eliminate(plan, tables, kernel.combine), query.variables)
+    return normalize(query, eliminate(plan, tables, kernel.combine))
 
 
 def log_partition(
@@ -96,6 +96,6 @@ def log_partition(
     """
     query = check(model, None, evidence, order, max_bytes)
     tables = prune(query)
-    plan = merge_runs(plan_for(query, tables))
+    plan = merge_runs(grouped_plan(query, tables))
     kernel = Kernel(workspace_for(plan, max_bytes))
     return log_value(eliminate(plan, tables, kernel.combine))

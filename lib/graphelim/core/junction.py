@@ -11,16 +11,17 @@ import networkx as nx
 
 from ..names import Evidence, Variable, Variables
 from ..progress import with_progress
+from ..tuned.belief import Belief
 from ..tuned.kernel import Kernel
 from ..tuned.memory import MAX_BYTES, workspace_for
 from ..tuned.orders import TWO_PASS_COST
-from ..tuned.tables import is_zero
+from ..tuned.tables import certain, is_zero
 from .elimination import eliminate
 from .factor import Factor
 from .model import Model
 from .moralization import GraphOrModel
 from .plan import Plan, Step, make_plan
-from .query import check, impossible, normalize, plan_for, prune
+from .query import check, grouped_plan, impossible, prune
 from .triangulation import find_order, plan_graph
 
 
@@ -39,7 +40,7 @@ def merge_cliques(plan: Plan, maximized: Collection[Variable] = (), forks: bool 
                 step = step.absorb(steps.pop(child.message))
                 break
         steps[step.message] = step
-    return replace(plan, steps=tuple(steps.values()))
+    return replace(plan, steps=tuple(steps.values())) if len(steps) < len(plan.steps) else plan
 
 
 def marginals(
@@ -59,29 +60,23 @@ def marginals(
     """
     query = check(model, None, evidence, order, max_bytes)
     tables = prune(query, model.factors)
-    plan = merge_cliques(plan_for(query, tables, TWO_PASS_COST), forks=False)
+    plan = merge_cliques(grouped_plan(query, tables, TWO_PASS_COST), forks=False)
     kernel = Kernel(workspace_for(plan, max_bytes, remember=True, outward=True))
     total = eliminate(plan, tables, kernel.combine, remember=True)
     if is_zero(total):
         raise impossible(query)
 
-    found = {v: normalize(query, total, (v,)) for v in query.known}
+    found = {v: certain(model.sizes[v], state) for v, state in query.known.items()}
     for clique in with_progress(plan.steps[::-1], "outward pass"):
         # The parent has put its reply in the place of this clique's message. A root's message
         # is still there, but it is only a number.
         heard = {i: tables.pop(i) for i in (*clique.inputs, clique.message)}
         separators = {i: plan.scopes[i] for i in clique.inputs if i >= plan.factor_count}
-        tables |= kernel.all_but_one(heard, separators)
-
-        # A clique's belief is the product of all that it heard. A separator's is the product of
-        # the two messages that crossed it, which is less work where it has the variables.
-        wanted = set(clique.variables)
-        shortcuts = ([heard[i], tables[i]] for i, s in separators.items() if wanted <= set(s))
-        belief = next(shortcuts, list(heard.values()))
-        for v, table in kernel.each_alone(belief, clique.variables).items():
-            found[v] = normalize(query, table, (v,))
+        belief = Belief(clique, heard, kernel)
+        tables |= belief.all_but_one(separators)
+        found |= belief.each_alone()
         del heard, belief
-    return {v: found[v] for v in model.variables}
+    return {v: Factor._trusted({v: states}, found[v]) for v, states in model.states.items()}
 
 
 def junction_tree(source: Plan | GraphOrModel) -> nx.Graph:

@@ -16,7 +16,7 @@ from ..tuned.merging import merge_runs
 from ..tuned.tables import Scope
 from .moralization import Edge
 
-__all__ = ["Plan", "Scope", "Sizes", "Step", "make_plan"]
+__all__ = ["Plan", "Scope", "Sizes", "Step", "make_plan", "plan_groups"]
 
 Sizes: TypeAlias = Mapping[Variable, int]
 
@@ -148,33 +148,54 @@ class Plan:
 def make_plan(
     scopes: Iterable[Scope],
     sizes: Sizes,
-    order: Sequence[Variable],
+    order: Iterable[Variable],
     keep: Scope = (),
     max_width: float = inf,
 ) -> Plan:
-    """Plan the elimination of `order`. Every other variable of the scopes must be in `keep`.
+    """Plan the elimination of `order`. Every other variable of the scopes must be in `keep`."""
+    return plan_groups(scopes, sizes, [*[(v,) for v in order], keep], keep, max_width)
+
+
+def plan_groups(
+    scopes: Iterable[Scope],
+    sizes: Sizes,
+    groups: Sequence[Scope],
+    keep: Scope,
+    max_width: float = inf,
+) -> Plan:
+    """Plan one step for each group of variables but the last, which is left to the final product.
 
     A table waits in the bucket of whichever of its variables goes first, so no step has to
     search the active list.
     """
-    turn = {v: i for i, v in enumerate([*order, *keep])}.__getitem__
-    tables, end = list(scopes), len(order)
-    buckets: list[list[int]] = [[] for _ in range(end + len(keep) + 1)]
+    buckets: list[list[int]] = []
+    turn: dict[Variable, int] = {}
+    bucket_of = {}
+    for i, group in enumerate(groups):
+        buckets.append([])
+        for v in group:
+            turn[v], bucket_of[v] = len(turn), i
+    tables, end = list(scopes), len(groups) - 1
     for i, scope in enumerate(tables):
-        buckets[min(map(turn, scope)) if scope else end].append(i)
+        first = end
+        for v in scope:
+            if bucket_of[v] < first:
+                first = bucket_of[v]
+        buckets[first].append(i)
     steps = []
-    for v, inputs in zip(order, buckets):
-        clique = {v}
+    for group, inputs in zip(groups[:end], buckets):
+        clique = set(group)
         for i in inputs:
             clique.update(tables[i])
-        scope = tuple(sorted(clique, key=turn)[1:])
+        scope = tuple(sorted(clique, key=turn.__getitem__)[len(group) :])
         if len(scope) > max_width:
             raise TooLarge(f"The order's width is more than {max_width}.")
-        cells = 1
-        for u in scope:
-            cells *= sizes[u]
-        steps.append(Step((v,), tuple(inputs), len(tables), scope, cells, cells * sizes[v]))
-        buckets[turn(scope[0]) if scope else end].append(len(tables))
+        cells = own = 1
+        for v in scope:
+            cells *= sizes[v]
+        for v in group:
+            own *= sizes[v]
+        steps.append(Step(group, tuple(inputs), len(tables), scope, cells, cells * own))
+        buckets[bucket_of[scope[0]] if scope else end].append(len(tables))
         tables.append(scope)
-    left = sorted([i for bucket in buckets[end:] for i in bucket])
-    return Plan(tuple(tables), len(tables) - end, sizes, tuple(steps), tuple(left), keep)
+    return Plan(tuple(tables), len(tables) - end, sizes, tuple(steps), tuple(buckets[end]), keep)

@@ -9,13 +9,14 @@ import numpy as np
 from ..errors import GraphElimError, ImpossibleEvidence, TooLarge
 from ..labels import MAX_AXES, check_axes
 from ..names import Evidence, Variable, Variables, distinct, listing, positions
+from ..tuned.grouping import tiny_groups
 from ..tuned.memory import too_wide
 from ..tuned.orders import cheapest_order, neighbours_in
-from ..tuned.tables import Table, normalized, sliced
+from ..tuned.tables import Table, in_proportion, sliced, sum_of
 from .factor import Factor
 from .model import BayesianNetwork, Model
 from .moralization import with_ancestors
-from .plan import Plan, Scope, make_plan
+from .plan import Plan, Scope, make_plan, plan_groups
 
 
 class Query(NamedTuple):
@@ -94,16 +95,25 @@ def plan_for(query: Query, tables: Mapping[int, Table], cell_cost: int = 1) -> P
         raise too_wide(scopes, sizes, order, query.max_bytes) from None
 
 
-def normalize(query: Query, table: Table, variables: Scope) -> Factor:
-    """The table as a distribution. A known variable has all its weight on one state."""
-    free = tuple([v for v in variables if v not in query.known])
-    if (values := normalized(table, free)) is None:
+def grouped_plan(query: Query, tables: Mapping[int, Table], cell_cost: int = 1) -> Plan:
+    """As `plan_for`, but where the tables are tiny, one step removes several variables."""
+    scopes, sizes = [table.scope for table in tables.values()], query.model.sizes
+    keep, chosen = query.free, query.order is not None
+    if not chosen and (groups := tiny_groups(scopes, sizes, keep, query.max_bytes, cell_cost)):
+        return plan_groups(scopes, sizes, groups, keep)
+    return plan_for(query, tables, cell_cost)
+
+
+def normalize(query: Query, table: Table) -> Factor:
+    """The table as the answer. A known variable has all its weight on one state."""
+    weights = in_proportion(table, query.free)
+    if not (total := sum_of(weights)):
         raise impossible(query)
-    states = {v: query.model.states[v] for v in variables}
-    if free != variables:
-        check_axes(len(variables))
+    values, states = weights / total, {v: query.model.states[v] for v in query.variables}
+    if query.free != query.variables:
+        check_axes(len(states))
         values, rest = np.zeros([len(names) for names in states.values()]), values
-        values[tuple(query.known.get(v, slice(None)) for v in variables)] = rest
+        values[tuple(query.known.get(v, slice(None)) for v in states)] = rest
     return Factor._trusted(states, values)
 
 

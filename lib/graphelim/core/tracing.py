@@ -167,7 +167,7 @@ def trace(
     plan = queries.plan_for(query, tables)
     kernel = Kernel(workspace_for(plan, max_bytes, query.variables, remember=True, copied=True))
     last = eliminate(plan, tables, kernel.combine, model.states if maximize else (), remember=True)
-    answer = queries.normalize(query, last, query.variables)
+    answer = queries.normalize(query, last)
     best = trace_back(plan.steps, tables, kernel, largest) if maximize else {}
     shown, log_scales = [], []
     for i, scope in enumerate(plan.scopes):

@@ -63,14 +63,16 @@ def _read(scanner: Scanner) -> BayesianNetwork:
     return source.network(tables)
 
 
-def _family(scanner: Scanner, definition: Definition, declared: Mapping[str, object]) -> list[str]:
+def _family(
+    scanner: Scanner, definition: Definition, declared: Mapping[str, Declaration]
+) -> list[str]:
     """The child, then its parents."""
     text = scanner.without_bar(definition.family)
     family = scanner.names(text, definition.line, MAX_AXES + 1, spaces=True)
     if not all(v in declared for v in family):
         family = scanner.names(text, definition.line, MAX_AXES + 1)
     scanner.source.check_family(family, declared, definition.line)
-    return family
+    return [declared[v].name for v in family]  # one object for each name is quicker to look up
 
 
 def _names(scanner: Scanner, text: str, line: int, count: int) -> list[str] | None:

@@ -4,7 +4,7 @@ They take a dict of neighbour sets, whose own order breaks ties, and never elimi
 The greedy ones give up, with None, at a table of more than `ceiling` cells.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from heapq import heapify, heappop, heappush
 from itertools import chain
 from math import inf, prod
@@ -58,34 +58,43 @@ def min_degree(
     tick: Tick = None,
 ) -> Candidate | None:
     """Always take the node with the fewest neighbours."""
-    graph = {v: set(around) for v, around in graph.items()}
-    nodes = list(graph)
-    rank = {v: i for i, v in enumerate(nodes) if v not in keep}
-    heap = [(len(graph[v]), i) for v, i in rank.items()]
-    heapify(heap)
     order, width, cells = [], 0, 0
-    while rank:
-        degree, i = heappop(heap)
-        v = nodes[i]
-        if v not in rank or degree != len(graph[v]):
-            continue  # an entry from before the node's neighbours changed
-        del rank[v]
-        scope, table = graph[v], sizes[v]
-        for u in scope:
-            table *= sizes[u]
-            around = graph[u]
-            around |= scope
-            around.discard(u)
-            around.discard(v)
-            if u in rank:
-                heappush(heap, (len(around), rank[u]))
+    copy = {v: set(around) for v, around in graph.items()}
+    for v, scope, table in min_degree_steps(copy, sizes, keep):
         if table > ceiling:
             return None
         if tick:
             tick()
         order.append(v)
-        width, cells = max(width, degree), cells + table
+        width, cells = max(width, len(scope)), cells + table
     return Candidate(order, width, cells)
+
+
+def min_degree_steps(
+    graph: Neighbours, sizes: Sizes, keep: Collection[Variable]
+) -> Iterator[tuple[Variable, set[Variable], int]]:
+    """Each node in its turn, with its neighbours and their product's cells. It uses up `graph`."""
+    nodes, count = list(graph), len(graph)
+    rank = {v: i for i, v in enumerate(nodes) if v not in keep}
+    heap = [len(graph[v]) * count + i for v, i in rank.items()]  # (degree, rank) in one number
+    heapify(heap)
+    while rank:
+        entry = heappop(heap)
+        v = nodes[entry % count]
+        if v not in rank or entry // count != len(scope := graph[v]):
+            continue  # an entry from before the node's neighbours changed
+        del rank[v]
+        table = sizes[v]
+        for u in scope:
+            table *= sizes[u]
+        yield v, scope, table  # before joining the neighbours, who may be far too many
+        for u in scope:
+            around = graph[u]
+            around |= scope
+            around.discard(u)
+            around.discard(v)
+            if u in rank:
+                heappush(heap, len(around) * count + rank[u])
 
 
 def min_fill(

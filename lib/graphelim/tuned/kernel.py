@@ -4,10 +4,12 @@ Small tables take one call to einsum, and large ones are multiplied two at a tim
 temporaries might not fit is done in slices.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import chain, product
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from inspect import unwrap
+from itertools import product
 from math import inf, log2, prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,18 +24,21 @@ from .tables import (
     centred,
     from_logarithms,
     logarithms,
-    reciprocal,
     sliced,
 )
 
-EINSUM_CELLS = 2048  # up to here the cost of calling NumPy outweighs the arithmetic
+EINSUM_READS = 2**15  # cells times tables; up to here, calling NumPy costs more than arithmetic
 EINSUM_OPERANDS = 30
 CACHED_CELLS = 2**18  # a slice that stays in the processor's cache
 TEMPORARIES = 8  # a product needs at most this many times its own cells
 LOOSE_EXPONENT = 200  # bounds only ever grow, so past this a message is measured again
 
 
-class Kernel(NamedTuple):
+_einsum = unwrap(np.einsum)  # without the check for other array libraries, a third of a small call
+
+
+@dataclass(slots=True)
+class Kernel:
     """Arithmetic whose temporaries take at most `workspace` cells."""
 
     workspace: float
@@ -43,20 +48,23 @@ class Kernel(NamedTuple):
         shift, max_exponent, cells = 0, 0.0, 1
         label: dict[Variable, int] = {}
         operands: list[Any] = []
-        for scope, values, its_shift, its_exponent in tables:  # plain loops are quickest here
-            shift += its_shift
-            max_exponent += its_exponent
+        for table in tables:  # plain loops are quickest here
+            shift += table.shift
+            max_exponent += table.max_exponent
             axes: list[int] = []
-            for v in scope:
+            for v in table.scope:
                 if v not in label:
                     label[v] = len(label)
-                    cells *= values.shape[len(axes)]
+                    cells *= table.values.shape[len(axes)]
                 axes.append(label[v])
-            operands += values, axes
+            operands += table.values, axes
         if max_exponent > SAFE_EXPONENT:
             logs = _in_slices(tables, keep, self.workspace, LOG_MAX if maximize else LOG_SUM)
             return from_logarithms(*logs, shift)
-        if cells > EINSUM_CELLS or not 0 < len(tables) <= EINSUM_OPERANDS:
+        if len(tables) == 1 and len(label) == len(keep):
+            return tables[0]
+        reads = cells * len(tables)  # einsum may copy each operand out to the size of the product
+        if not 0 < reads <= EINSUM_READS or reads > self.workspace or len(tables) > EINSUM_OPERANDS:
             keep, values = _in_slices(tables, keep, self.workspace, MAX if maximize else SUM)
         else:
             axes = []
@@ -64,55 +72,12 @@ class Kernel(NamedTuple):
                 axes.append(label[v])
             if maximize:
                 gone = [i for i in range(len(label)) if i not in axes]
-                values = np.einsum(*operands, gone + axes).max(axis=tuple(range(len(gone))))
+                values = _einsum(*operands, gone + axes).max(axis=tuple(range(len(gone))))
             else:
-                values = np.einsum(*operands, axes)
+                values = _einsum(*operands, axes, order="C")
             values = np.asarray(values)
         message = Table(keep, values, shift, max_exponent + log2(cells // values.size))
         return message if max_exponent < LOOSE_EXPONENT else centred(message)
-
-    def all_but_one(
-        self, tables: Mapping[int, Table], scopes: Mapping[int, Scope]
-    ) -> dict[int, Table]:
-        """For each number in `scopes`, the product of all the other tables, summed onto its scope.
-
-        Done one by one that takes quadratic time, so for many it multiplies once and divides.
-        """
-        if len(scopes) > 2:
-            sums = self._project(list(tables.values()), scopes.values())
-            return {i: self.combine([sums[s], reciprocal(tables[i])], s) for i, s in scopes.items()}
-        found = {}
-        for i, scope in scopes.items():
-            others = [table for j, table in tables.items() if j != i]
-            mentioned = {v for table in others for v in table.scope}
-            found[i] = self.combine(others, tuple([v for v in scope if v in mentioned]))
-        return found
-
-    def each_alone(self, tables: Sequence[Table], variables: Scope) -> dict[Variable, Table]:
-        """The product summed onto each variable. Halving reads the whole of it only twice."""
-        if len(variables) == 1:
-            return {variables[0]: self.combine(tables, variables)}
-        kernel, tables = self._narrowed(tables, variables)
-        half = len(variables) // 2
-        first = kernel.each_alone(tables, variables[:half])
-        return first | kernel.each_alone(tables, variables[half:])
-
-    def _project(self, tables: Sequence[Table], scopes: Collection[Scope]) -> dict[Scope, Table]:
-        """The product summed onto each scope, from a larger one's sum wherever that will do."""
-        kernel, tables = self._narrowed(tables, tuple(dict.fromkeys(chain(*scopes))))
-        found: dict[Scope, Table] = {}
-        for scope in sorted(dict.fromkeys(scopes), key=len, reverse=True):
-            larger = next((found[s] for s in reversed(found) if set(scope) <= set(s)), None)
-            found[scope] = kernel.combine([larger] if larger else tables, scope)
-        return found
-
-    def _narrowed(self, tables: Sequence[Table], keep: Scope) -> tuple["Kernel", Sequence[Table]]:
-        """The tables as one over `keep`, if there is room, and a kernel with the room left."""
-        cells = prod(map(_sizes(tables).__getitem__, keep))
-        if cells > self.workspace / 4:
-            return self, tables
-        kernel = Kernel(self.workspace - cells)
-        return kernel, [kernel.combine(tables, keep)]
 
     def log_weights(
         self, tables: Sequence[Table], v: Variable, chosen: Mapping[Variable, Any]
@@ -130,11 +95,11 @@ class Kernel(NamedTuple):
                 rows = align(table.values, table.scope, [*others, v])[
                     tuple(chosen[u] for u in others)
                 ]
-                logs = logs + logarithms(table._replace(values=rows))
+                logs = logs + logarithms(replace(table, values=rows))
         return logs
 
 
-def _sizes(tables: Sequence[Table]) -> dict[Variable, int]:
+def sizes_in(tables: Sequence[Table]) -> dict[Variable, int]:
     return {v: n for table in tables for v, n in zip(table.scope, table.values.shape)}
 
 
@@ -142,7 +107,7 @@ def _in_slices(
     tables: Sequence[Table], keep: Scope, workspace: float, arithmetic: Arithmetic
 ) -> Term:
     """Cut the product along some variables until a slice is small enough, and do each in turn."""
-    sizes = _sizes(tables)
+    sizes = sizes_in(tables)
     cells, allowed = prod(sizes.values()), workspace / TEMPORARIES
     if arithmetic is not SUM:  # matrix multiplication looks after the cache by itself
         allowed = min(allowed, CACHED_CELLS)
@@ -160,7 +125,7 @@ def _in_slices(
     result: Term | None = None
     for pieces in product(*cuts.values()):
         window = dict(zip(cuts, pieces))
-        parts = [t._replace(values=_view(t.values, t.scope, window)) for t in tables]
+        parts = [replace(t, values=_view(t.values, t.scope, window)) for t in tables]
         scope, block = two_at_a_time(parts, keep, arithmetic)
         if result is None:
             axes = tuple(v for v in dict.fromkeys([*cuts, *scope]) if v in scope)
@@ -176,7 +141,7 @@ def _in_slices(
 
 def _one_matrix_product(tables: Sequence[Table], keep: Scope) -> float:
     """The cells needed where one table dwarfs the rest. Their product is then never written out."""
-    sizes = _sizes(tables)
+    sizes = sizes_in(tables)
     *others, largest = sorted(tables, key=lambda table: table.values.size)
     small = prod(sizes[v] for v in (sizes.keys() - keep).union(*(t.scope for t in others)))
     if small >= largest.values.size:

@@ -36,26 +36,31 @@ def memory_needed(plan: PlanLike, remember: bool = False) -> tuple[int, int]:
 
     A message is freed once it is used, unless it is to be remembered for a second pass.
     """
-    last = prod(map(plan.sizes.__getitem__, plan.keep))
+    sizes, scopes = plan.sizes, plan.scopes
+    last = 1
+    for v in plan.keep:
+        last *= sizes[v]
     messages: dict[int, int] = {}
     alive = peak = 0
+    largest = largest_product = work = last
     for step in plan.steps:
-        messages[step.message] = step.message_cells
-        alive += step.message_cells
+        cells, work = step.message_cells, work + step.cells
+        messages[step.message], alive = cells, alive + cells
         if alive > peak:
             peak = alive
+        if step.cells > largest:
+            largest, largest_product = max(largest, cells), max(largest_product, step.cells)
         for i in () if remember else step.inputs:
             if i in messages:
                 alive -= messages[i]
-    products = [last, *[step.cells for step in plan.steps]]
-    objects = BYTES_PER_QUERY + BYTES_FOR_A_PROGRESS_BAR * (sum(products) >= LONG_WORK)
-    objects += BYTES_PER_TABLE * len(plan.scopes) + BYTES_PER_AXIS * sum(map(len, plan.scopes))
-    objects += BYTES_PER_VARIABLE * len(plan.sizes)
     # A message inside a merged step is never written out. It counts, or time would have no limit.
-    inner = [i for i in range(plan.factor_count, len(plan.scopes)) if i not in messages]
-    unwritten = [prod(map(plan.sizes.__getitem__, plan.scopes[i])) for i in inner]
-    largest = max([last, *messages.values(), *unwritten])
-    workspace = max(2 * largest, TEMPORARIES * min(max(products), LEAST_SLICE))
+    for i in range(plan.factor_count, len(scopes)):
+        if i not in messages:
+            largest = max(largest, prod(map(sizes.__getitem__, scopes[i])))
+    objects = BYTES_PER_QUERY + BYTES_FOR_A_PROGRESS_BAR * (work >= LONG_WORK)
+    objects += BYTES_PER_TABLE * len(scopes) + BYTES_PER_AXIS * sum(map(len, scopes))
+    objects += BYTES_PER_VARIABLE * len(sizes)
+    workspace = max(2 * largest, TEMPORARIES * min(largest_product, LEAST_SLICE))
     return objects + BYTES_PER_CELL * max(peak, alive + last), BYTES_PER_CELL * workspace
 
 

@@ -32,6 +32,11 @@ def neighbours_in(scopes: Iterable[Scope], nodes: Iterable[Variable]) -> Neighbo
     return graph
 
 
+def good_enough(nodes: int, max_bytes: float, cell_cost: int) -> float:
+    """The cells of an order that is not worth another greedy pass over so many nodes."""
+    return min(CELLS_PER_NODE * nodes / cell_cost, max_bytes / BYTES_PER_CELL)
+
+
 def cheapest_order(
     graph: Neighbours,
     sizes: Sizes,
@@ -46,8 +51,8 @@ def cheapest_order(
     limit = max_bytes / BYTES_PER_CELL
     ceiling = max(limit, 2**24) * GREEDY_GAIN
     greedy = min_degree(graph, sizes, keep, ceiling)
-    good_enough = min(CELLS_PER_NODE * len(graph) / cell_cost, limit)
-    if greedy and greedy.cells <= good_enough:
+    cheap = good_enough(len(graph), max_bytes, cell_cost)
+    if greedy and greedy.cells <= cheap:
         return greedy.order
     if not greedy and _too_dense(graph):
         return min(sweeps(graph, sizes, keep), key=_cells).order
@@ -55,9 +60,9 @@ def cheapest_order(
     for weighted in [False] if uniform else [True, False]:
         found = min_fill(graph, sizes, keep, greedy.cells if greedy else ceiling, weighted)
         greedy = min(filter(None, [greedy, found]), key=_cells, default=None)
-        if greedy and greedy.cells <= good_enough:
+        if greedy and greedy.cells <= cheap:
             return greedy.order
-    if greedy and greedy.cells <= min(4 * CELLS_PER_NODE * len(graph) / cell_cost, limit):
+    if greedy and greedy.cells <= good_enough(4 * len(graph), max_bytes, cell_cost):
         return greedy.order
     sweep = min(sweeps(graph, sizes, keep), key=_cells)
     if not greedy or 4 * sweep.cells < greedy.cells:  # a mesh, on which a sweep is hard to beat

@@ -7,7 +7,8 @@ product whose bounds add up to too much is done in logarithms.
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,8 @@ LN2 = math.log(2)
 EVERY_STATE = slice(None)
 
 
-class Table(NamedTuple):
+@dataclass(slots=True)  # never changed, but a frozen one takes three times as long to make
+class Table:
     """The entries are `values` times 2**shift, and non-zero values lie within 2**±max_exponent.
 
     If `max_exponent` is IN_LOGS, the values are natural logarithms.
@@ -46,16 +48,21 @@ def align(values: Array, scope: Scope, target: Iterable[Variable]) -> Array:
 
 def sliced(table: Table, known: Mapping[Variable, int]) -> Table:
     """The slice that agrees with the known states."""
-    scope, values, shift, max_exponent = table
-    if known.keys().isdisjoint(scope):
+    for v in table.scope:
+        if v in known:
+            break
+    else:
         return table
-    index: list[int | slice] = []
+    index: list[Any] = []
     rest = []
-    for v in scope:
-        index.append(known.get(v, EVERY_STATE))
-        if v not in known:
+    for v in table.scope:
+        if v in known:
+            index.append(known[v])
+        else:
+            index.append(EVERY_STATE)
             rest.append(v)
-    return Table(tuple(rest), values[(*index, ...)], shift, max_exponent)
+    index.append(...)  # which makes even a single entry an array
+    return Table(tuple(rest), table.values[tuple(index)], table.shift, table.max_exponent)
 
 
 def measured(scope: Scope, values: Array) -> Table:
@@ -66,7 +73,7 @@ def measured(scope: Scope, values: Array) -> Table:
 
 def centred(table: Table) -> Table:
     """The same plain table with a tight bound. If it has drifted from 1, the shift takes that."""
-    scope, values, shift, _ = table
+    scope, values, shift = table.scope, table.values, table.shift
     low, high = _exponents(values)
     middle = round((low + high) / 2)
     if abs(middle) < 32:
@@ -109,10 +116,12 @@ def from_logarithms(scope: Scope, logs: Array, shift: int) -> Table:
 
 def reciprocal(table: Table) -> Table:
     """One over each entry of a message. A zero gives 1, as it only ever divides a zero."""
-    scope, values, shift, max_exponent = table
-    if max_exponent == IN_LOGS:
-        return Table(scope, np.where(values == -math.inf, 0, -values), -shift, IN_LOGS)
-    return Table(scope, np.asarray(1 / (values + (values == 0))), -shift, max_exponent)
+    values = table.values
+    if table.max_exponent == IN_LOGS:
+        values = np.where(values == -math.inf, 0, -values)
+    else:
+        values = np.asarray(1 / (values + (values == 0)))
+    return Table(table.scope, values, -table.shift, table.max_exponent)
 
 
 def log_value(table: Table) -> float:
@@ -122,16 +131,25 @@ def log_value(table: Table) -> float:
 
 def is_zero(table: Table) -> bool:
     """Whether the one entry of a table with no variables is zero."""
-    return log_value(table) == -math.inf
+    return table.values.item() == (-math.inf if table.max_exponent == IN_LOGS else 0)
 
 
-def normalized(table: Table, scope: Scope) -> Array | None:
-    """The entries over their sum, with axes that follow `scope`. None if they are all zero."""
+def in_proportion(table: Table, scope: Scope) -> Array:
+    """Plain floats in proportion to the entries, with axes that follow `scope`."""
     values = table.values if table.scope == scope else align(table.values, table.scope, scope)
-    if table.max_exponent == IN_LOGS:
-        values = np.exp(values - values.max())
-    total = values.sum()
-    return np.asarray(values / total) if total else None
+    return np.exp(values - values.max()) if table.max_exponent == IN_LOGS else values
+
+
+def sum_of(values: Array) -> float:
+    """For a few cells Python adds up sooner than NumPy starts."""
+    return float(sum(values.ravel().tolist()) if values.size < 32 else values.sum())
+
+
+def certain(size: int, state: int) -> Array:
+    """The distribution that has all its weight on one state."""
+    values = np.zeros(size)
+    values[state] = 1
+    return values
 
 
 def unscaled(table: Table, scope: Scope) -> tuple[Array, float]:
