@@ -8,17 +8,20 @@ from hypothesis import HealthCheck, given, settings
 import graphelim as ge
 from graphelim import examples
 from graphelim.core.elimination import combine_factors, eliminate
-from graphelim.tuned import kernel, merging
+from graphelim.tuned import belief, grouping, kernel, merging
 from graphelim.tuned.tables import unscaled
 from helpers import exact_weights, ln, questions
 
 seeded = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
-@pytest.fixture(autouse=True, params=["small kernel", "large kernel", "slices"])
+@pytest.fixture(autouse=True, params=["small kernel", "small groups", "large kernel", "slices"])
 def kernels(request, monkeypatch):
     """Enumeration only reaches small models, so also run them the way that large ones are."""
     if request.param != "small kernel":
+        for module in grouping, belief:
+            monkeypatch.setattr(module, "TINY_PRODUCT", 12 * (request.param == "small groups"))
+    if request.param in ("large kernel", "slices"):
         monkeypatch.setattr(kernel, "EINSUM_READS", 0)
         monkeypatch.setattr(merging, "LARGE_MESSAGE", 0)
     if request.param == "slices":

@@ -74,7 +74,7 @@ def posterior(
     query = check(model, variables, evidence, order, max_bytes)
     tables = prune(query)
     plan = merge_runs(grouped_plan(query, tables))
-    kernel = Kernel(workspace_for(plan, max_bytes, answer=query.variables))
+    kernel = Kernel(workspace_for(plan, query.max_bytes, answer=query.variables))
     return normalize(query, eliminate(plan, tables, kernel.combine))
 
 
@@ -97,5 +97,5 @@ def log_partition(
     query = check(model, None, evidence, order, max_bytes)
     tables = prune(query)
     plan = merge_runs(grouped_plan(query, tables))
-    kernel = Kernel(workspace_for(plan, max_bytes))
+    kernel = Kernel(workspace_for(plan, query.max_bytes))
     return log_value(eliminate(plan, tables, kernel.combine))

@@ -61,7 +61,7 @@ def marginals(
     query = check(model, None, evidence, order, max_bytes)
     tables = prune(query, model.factors)
     plan = merge_cliques(grouped_plan(query, tables, TWO_PASS_COST), forks=False)
-    kernel = Kernel(workspace_for(plan, max_bytes, remember=True, outward=True))
+    kernel = Kernel(workspace_for(plan, query.max_bytes, remember=True, outward=True))
     total = eliminate(plan, tables, kernel.combine, remember=True)
     if is_zero(total):
         raise impossible(query)

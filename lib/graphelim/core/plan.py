@@ -168,6 +168,9 @@ def plan_groups(
     A table waits in the bucket of whichever of its variables goes first, so no step has to
     search the active list.
     """
+    tables, end = list(scopes), len(groups) - 1
+    if not end:
+        return Plan(tuple(tables), len(tables), sizes, (), tuple(range(len(tables))), keep)
     buckets: list[list[int]] = []
     turn: dict[Variable, int] = {}
     bucket_of = {}
@@ -175,7 +178,6 @@ def plan_groups(
         buckets.append([])
         for v in group:
             turn[v], bucket_of[v] = len(turn), i
-    tables, end = list(scopes), len(groups) - 1
     for i, scope in enumerate(tables):
         first = end
         for v in scope:

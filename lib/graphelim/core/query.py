@@ -10,7 +10,7 @@ from ..errors import GraphElimError, ImpossibleEvidence, TooLarge
 from ..labels import MAX_AXES, check_axes
 from ..names import Evidence, Variable, Variables, distinct, listing, positions
 from ..tuned.grouping import tiny_groups
-from ..tuned.memory import too_wide
+from ..tuned.memory import ADDRESSABLE, too_wide
 from ..tuned.orders import cheapest_order, neighbours_in
 from ..tuned.tables import Table, in_proportion, sliced, sum_of
 from .factor import Factor
@@ -50,7 +50,7 @@ def check(
     known = dict.fromkeys(model._constants, 0) | observed
     free = tuple([v for v in asked if v not in known])
     order = None if order is None else distinct(order, model.states, "The order")
-    return Query(model, asked, observed, known, free, order, max_bytes)
+    return Query(model, asked, observed, known, free, order, min(max_bytes, ADDRESSABLE))
 
 
 def relevant_factors(model: Model, needed: Sequence[Variable]) -> Sequence[Factor]:

@@ -42,10 +42,10 @@ def sample(
         if not isinstance(n, Integral) or n < 0:
             raise GraphElimError(f"{what} must be a whole number from 0; got {n!r}.")
     query = check(model, None, evidence, order, max_bytes)
-    draws = bytes_for_draws(int(count), model.sizes, max_bytes)
+    draws = bytes_for_draws(int(count), model.sizes, query.max_bytes)
     tables = prune(query)
     plan = plan_for(query, tables)
-    kernel = Kernel(workspace_for(plan, max_bytes, remember=True, extra_bytes=draws))
+    kernel = Kernel(workspace_for(plan, query.max_bytes, remember=True, extra_bytes=draws))
     if is_zero(eliminate(plan, tables, kernel.combine, remember=True)):
         raise impossible(query)
 

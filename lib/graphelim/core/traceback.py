@@ -80,7 +80,7 @@ def most_probable(
         query = check(model, unobserved, evidence, query.order, max_bytes)
     tables, maximized = prune(query), set(query.free)
     plan = merge_cliques(_sums_then_maxes(query, tables), maximized)
-    kernel = Kernel(workspace_for(plan, max_bytes, remember=True))
+    kernel = Kernel(workspace_for(plan, query.max_bytes, remember=True))
     best = eliminate(plan, tables, kernel.combine, maximized, remember=True)
     if is_zero(best):
         raise impossible(query)

@@ -165,7 +165,9 @@ def trace(
     factors = _factors(query, False if maximize else prune)
     tables = queries.prune(query, factors)
     plan = queries.plan_for(query, tables)
-    kernel = Kernel(workspace_for(plan, max_bytes, query.variables, remember=True, copied=True))
+    kernel = Kernel(
+        workspace_for(plan, query.max_bytes, query.variables, remember=True, copied=True)
+    )
     last = eliminate(plan, tables, kernel.combine, model.states if maximize else (), remember=True)
     answer = queries.normalize(query, last)
     best = trace_back(plan.steps, tables, kernel, largest) if maximize else {}

@@ -29,6 +29,7 @@ BYTES_PER_TABLE = 1000
 BYTES_PER_AXIS = 250
 BYTES_PER_VARIABLE = 300
 BYTES_FOR_A_PROGRESS_BAR = 2**22
+BYTES_FOR_ANY_ONE_THING = 2**15  # a cell, a table or a variable, with all that comes with it
 
 
 def memory_needed(plan: PlanLike, remember: bool = False) -> tuple[int, int]:
@@ -36,31 +37,26 @@ def memory_needed(plan: PlanLike, remember: bool = False) -> tuple[int, int]:
 
     A message is freed once it is used, unless it is to be remembered for a second pass.
     """
-    sizes, scopes = plan.sizes, plan.scopes
-    last = 1
-    for v in plan.keep:
-        last *= sizes[v]
+    last = prod(map(plan.sizes.__getitem__, plan.keep))
     messages: dict[int, int] = {}
     alive = peak = 0
-    largest = largest_product = work = last
     for step in plan.steps:
-        cells, work = step.message_cells, work + step.cells
-        messages[step.message], alive = cells, alive + cells
+        messages[step.message] = step.message_cells
+        alive += step.message_cells
         if alive > peak:
             peak = alive
-        if step.cells > largest:
-            largest, largest_product = max(largest, cells), max(largest_product, step.cells)
         for i in () if remember else step.inputs:
             if i in messages:
                 alive -= messages[i]
+    products = [last, *[step.cells for step in plan.steps]]
+    objects = BYTES_PER_QUERY + BYTES_FOR_A_PROGRESS_BAR * (sum(products) >= LONG_WORK)
+    objects += BYTES_PER_TABLE * len(plan.scopes) + BYTES_PER_AXIS * sum(map(len, plan.scopes))
+    objects += BYTES_PER_VARIABLE * len(plan.sizes)
     # A message inside a merged step is never written out. It counts, or time would have no limit.
-    for i in range(plan.factor_count, len(scopes)):
-        if i not in messages:
-            largest = max(largest, prod(map(sizes.__getitem__, scopes[i])))
-    objects = BYTES_PER_QUERY + BYTES_FOR_A_PROGRESS_BAR * (work >= LONG_WORK)
-    objects += BYTES_PER_TABLE * len(scopes) + BYTES_PER_AXIS * sum(map(len, scopes))
-    objects += BYTES_PER_VARIABLE * len(sizes)
-    workspace = max(2 * largest, TEMPORARIES * min(largest_product, LEAST_SLICE))
+    inner = [i for i in range(plan.factor_count, len(plan.scopes)) if i not in messages]
+    unwritten = [prod(map(plan.sizes.__getitem__, plan.scopes[i])) for i in inner]
+    largest = max([last, *messages.values(), *unwritten])
+    workspace = max(2 * largest, TEMPORARIES * min(max(products), LEAST_SLICE))
     return objects + BYTES_PER_CELL * max(peak, alive + last), BYTES_PER_CELL * workspace
 
 
@@ -78,7 +74,8 @@ def workspace_for(
     Beside the run there may be an `answer` that has observed variables too, the replies of an
     `outward` pass, or every table `copied` out.
     """
-    max_bytes = min(max_bytes, ADDRESSABLE)
+    if not (outward or copied or extra_bytes) and _far_below(plan, answer, max_bytes):
+        return max_bytes / 2 / BYTES_PER_CELL
     stored, workspace = memory_needed(plan, remember)
     cells = prod(map(plan.sizes.__getitem__, answer)) if answer != plan.keep else 0
     if outward:
@@ -99,11 +96,21 @@ def workspace_for(
     return (max_bytes - stored) / BYTES_PER_CELL
 
 
+def _far_below(plan: PlanLike, answer: Scope, max_bytes: float) -> bool:
+    """Whether the plan plainly fits in half the limit. For a tiny one, counting is a real cost."""
+    cells = 1
+    for v in answer:
+        cells *= plan.sizes[v]
+    for step in plan.steps:
+        cells += step.cells
+    return BYTES_FOR_ANY_ONE_THING * (cells + len(plan.scopes) + len(plan.sizes)) < max_bytes / 2
+
+
 def bytes_for_draws(count: int, sizes: Mapping[Variable, int], max_bytes: float) -> int:
     """For each draw: a dict, a column entry for each variable, and rows of one's weights."""
     each = 256 + 80 * len(sizes) + 5 * BYTES_PER_CELL * max([0, *sizes.values()])
     needed = count * each + 2 * BYTES_PER_TABLE * len(sizes)
-    if count * each > (max_bytes := min(max_bytes, ADDRESSABLE)):
+    if count * each > max_bytes:
         raise TooLarge(
             f"{count:,} draws need {in_units(needed, ROUND_CEILING)} of memory, and the limit is "
             f"{in_units(max_bytes, ROUND_FLOOR)}. Draw fewer, or raise max_bytes."
@@ -117,7 +124,7 @@ def too_wide(
     """The refusal of an order so wide that even its plan would be slow to write out."""
     width = measure(neighbours_in(scopes, set().union(*scopes)), order, sizes).width
     least = in_units(BYTES_PER_CELL << width, ROUND_FLOOR)
-    return _too_large(f"more than {least}", width, min(max_bytes, ADDRESSABLE, 2**63))
+    return _too_large(f"more than {least}", width, min(max_bytes, 2**63))
 
 
 def _too_large(needed: str, width: int, max_bytes: float) -> TooLarge:
