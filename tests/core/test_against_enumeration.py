@@ -24,6 +24,9 @@ def kernels(request, monkeypatch):
     if request.param in ("large kernel", "slices"):
         monkeypatch.setattr(kernel, "EINSUM_READS", 0)
         monkeypatch.setattr(merging, "LARGE_MESSAGE", 0)
+    if request.param == "large kernel":
+        for name, value in {"LARGE_PRODUCT": 0, "MANY_TABLES": 1, "BUNDLE_SHARE": 2}.items():
+            monkeypatch.setattr(kernel, name, value)
     if request.param == "slices":
         in_slices = kernel._in_slices
         monkeypatch.setattr(

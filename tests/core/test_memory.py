@@ -33,6 +33,9 @@ MODELS = {
     "grid in logarithms": lambda: examples.ising(13, coupling=60, field=0.1),
     "star": lambda: on_edges(nx.star_graph(400), 2),
     "hub with large messages": lambda: on_edges(nx.complete_bipartite_graph(12, 14), 2),
+    "bundled tables": lambda: on_edges(nx.complete_graph(9), 4),
+    "bundled tables in logarithms": lambda: on_edges(nx.complete_graph(9), 4, 600),
+    "grouped steps": lambda: on_edges(nx.ladder_graph(250), 2),
     "one large table": lambda: ge.MarkovNetwork([potential(range(5), np.ones([12] * 5))]),
 }
 QUERIES = {
@@ -87,6 +90,13 @@ def test_a_plan_knows_what_its_posterior_needs():
     ge.posterior(model, (0, 0), order=order, max_bytes=needed)
     with pytest.raises(ge.TooLarge):
         ge.posterior(model, (0, 0), order=order, max_bytes=needed - 1)
+
+
+@pytest.mark.parametrize("graph", [nx.path_graph(9), nx.ladder_graph(300), nx.star_graph(600)])
+def test_grouping_tiny_steps_needs_no_more_than_the_plan_said(graph):
+    model = on_edges(graph, 2)
+    found = ge.posterior(model, 1, max_bytes=ge.plan(model, 1).memory())
+    assert found.values == pytest.approx(ge.trace(model, 1).posterior.values)
 
 
 def test_a_refusal_never_names_a_need_equal_to_the_limit():

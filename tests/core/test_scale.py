@@ -37,6 +37,23 @@ def test_long_chains_and_wide_stars(graph):
     assert set(ge.most_probable(model, evidence={0: 1}).assignment.values()) == {1}
 
 
+@pytest.mark.parametrize("coupling", [0.1, 300])
+def test_a_complete_graph_agrees_with_its_closed_form(coupling):
+    """With k of n spins up, k (n - k) of the edges disagree."""
+    n, agree = 18, np.exp([[0, -coupling], [-coupling, 0]])
+    model = ge.MarkovNetwork(potential(edge, agree) for edge in nx.complete_graph(n).edges)
+    weights = [math.comb(n - 1, k) * math.exp(-coupling * k * (n - k)) for k in range(n)]
+    up = sum(w * k / (n - 1) for k, w in enumerate(weights)) / sum(weights)
+    assert ge.log_partition(model) == pytest.approx(math.log(2 * sum(weights)), rel=1e-12)
+    assert ge.marginals(model, {0: 0})[5].values == pytest.approx([1 - up, up], rel=1e-9)
+    assert set(ge.most_probable(model, evidence={0: 1}).assignment.values()) == {1}
+
+
+def test_a_lone_table_whose_sum_would_overflow():
+    model = ge.MarkovNetwork([potential("a", [1.5e308, 1.5e308])])
+    assert ge.posterior(model, "a") == ge.marginals(model)["a"] == potential("a", [0.5, 0.5])
+
+
 def test_many_one_state_variables_need_no_axes():
     model = ge.MarkovNetwork(potential(["x", i, i + 1], [[[1]], [[1.01]]]) for i in range(100))
     assert ge.posterior(model, "x").values[0] == pytest.approx(1 / (1 + 1.01**100))

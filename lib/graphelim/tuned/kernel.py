@@ -1,7 +1,7 @@
 """The arithmetic of one step: multiply some tables, then sum or maximize variables away.
 
-Small tables take one call to einsum, and large ones are multiplied two at a time. Work whose
-temporaries might not fit is done in slices.
+A small product takes one call to einsum. A large one is multiplied two at a time, after its small
+tables have been bundled. Work whose temporaries might not fit is done in slices.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,7 @@ import numpy as np
 from ..names import Variable
 from .pairs import LOG_MAX, LOG_SUM, MAX, SUM, Arithmetic, Term, two_at_a_time
 from .tables import (
+    IN_LOGS,
     SAFE_EXPONENT,
     Array,
     Scope,
@@ -29,6 +30,9 @@ from .tables import (
 
 EINSUM_READS = 2**15  # cells times tables; up to here, calling NumPy costs more than arithmetic
 EINSUM_OPERANDS = 30
+LARGE_PRODUCT = 2**16  # cells; each pass over one counts, so its tables are first bundled
+MANY_TABLES = 6  # with no more than this, bundles save nothing
+BUNDLE_SHARE = 64  # a bundle has at most this share of the product's cells
 CACHED_CELLS = 2**18  # a slice that stays in the processor's cache
 TEMPORARIES = 8  # a product needs at most this many times its own cells
 LOOSE_EXPONENT = 200  # bounds only ever grow, so past this a message is measured again
@@ -58,6 +62,11 @@ class Kernel:
                     cells *= table.values.shape[len(axes)]
                 axes.append(label[v])
             operands += table.values, axes
+        if cells > LARGE_PRODUCT and len(tables) > MANY_TABLES:
+            most_cells = min(cells // BUNDLE_SHARE, self.workspace / TEMPORARIES / len(tables))
+            if len(bundles := _bundles(tables, most_cells)) <= len(tables) // 2:
+                kernel = Kernel(self.workspace - len(bundles) * most_cells)
+                return kernel.combine([*map(kernel._product, bundles)], keep, maximize)
         if max_exponent > SAFE_EXPONENT:
             logs = _in_slices(tables, keep, self.workspace, LOG_MAX if maximize else LOG_SUM)
             return from_logarithms(*logs, shift)
@@ -78,6 +87,13 @@ class Kernel:
             values = np.asarray(values)
         message = Table(keep, values, shift, max_exponent + log2(cells // values.size))
         return message if max_exponent < LOOSE_EXPONENT else centred(message)
+
+    def _product(self, tables: Sequence[Table]) -> Table:
+        """Their product, with a bound that is measured and so tighter than the sum of theirs."""
+        if len(tables) == 1:
+            return tables[0]
+        table = self.combine(tables, tuple(sizes_in(tables)))
+        return table if table.max_exponent == IN_LOGS else centred(table)
 
     def log_weights(
         self, tables: Sequence[Table], v: Variable, chosen: Mapping[Variable, Any]
@@ -101,6 +117,21 @@ class Kernel:
 
 def sizes_in(tables: Sequence[Table]) -> dict[Variable, int]:
     return {v: n for table in tables for v, n in zip(table.scope, table.values.shape)}
+
+
+def _bundles(tables: Sequence[Table], most_cells: float) -> list[list[Table]]:
+    """The tables in groups with small products. Each joins the group that it enlarges least."""
+    sizes = sizes_in(tables)
+    bundles: list[tuple[set[Variable], list[Table]]] = []
+    for table in tables:
+        recent = bundles[-16:]  # or the time would be quadratic
+        fits = [b for b in recent if prod(sizes[v] for v in b[0].union(table.scope)) <= most_cells]
+        if not fits:
+            bundles.append((set(), []))
+        scope, members = min(fits or bundles[-1:], key=lambda b: len(set(table.scope) - b[0]))
+        scope.update(table.scope)
+        members.append(table)
+    return [members for _, members in bundles]
 
 
 def _in_slices(
