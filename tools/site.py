@@ -5,25 +5,12 @@ The book is at DIR/index.html, and the live course at DIR/live/.
 
 import argparse
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from graphelim.cli import copy_course
-from website import CONFIGURATION, MARK, book, live
-
-
-def node_packages(scratch: Path) -> Path:
-    npm = shutil.which("npm")
-    if not npm or not shutil.which("node"):
-        sys.exit("The site needs Node.js 20 or later, with npm. Install it, and try again.")
-    for name in "package.json", "package-lock.json":
-        shutil.copy(CONFIGURATION / name, scratch)
-    subprocess.run(
-        [npm, "ci", "--ignore-scripts", "--no-audit", "--silent"], cwd=scratch, check=True
-    )
-    return scratch / "node_modules"
+from website import MARK, book, live, node_packages
 
 
 def build(folder: Path) -> None:

@@ -19,15 +19,13 @@ ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "tests"), str(ROOT / "tools")]
 from lab import PANEL  # noqa: E402
 from served import run_all, visitor  # noqa: E402
-from website import live, runtime  # noqa: E402
+from website import live, node_packages, runtime  # noqa: E402
 
 
 def stock(scratch):
     """JupyterLite as it comes, with only what its kernel needs, served from the same host."""
-    for name in "package.json", "package-lock.json":
-        shutil.copy(ROOT / "docs/site" / name, scratch)
-    subprocess.run(["npm", "ci", "--silent"], cwd=scratch, check=True)
-    pyodide = Path(shutil.copytree(scratch / "node_modules/pyodide", scratch / "static/pyodide"))
+    modules = node_packages(scratch)
+    pyodide = Path(shutil.copytree(modules / "pyodide", scratch / "static/pyodide"))
     pip = [sys.executable, "-m", "pip", "download", "-q", "--only-binary=:all:", *runtime.PLATFORM]
     subprocess.run([*pip, "-d", pyodide, "ipython==9.12.0", "micropip", "comm"], check=True)
     entries = {}

@@ -67,7 +67,7 @@ def test_a_posterior_enters_few_functions():
     sys.setprofile(watch)
     ge.posterior(asia, "lung", {"xray": "yes", "smoke": "yes"})
     sys.setprofile(None)
-    assert "eliminate" in entered and len(entered) <= 23, sorted(entered)
+    assert "eliminate" in entered and len(entered) <= 21, sorted(entered)
 
 
 def test_a_query_never_touches_the_garbage_collector(monkeypatch):

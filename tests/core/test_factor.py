@@ -78,6 +78,13 @@ def test_a_factor_cannot_be_changed():
         factor.states["b"] = (0,)
 
 
+def test_adding_factors_points_to_sum_out():
+    f = potential("A", [1, 2])
+    for operation in lambda: f + f, lambda: sum([f, f]), lambda: np.ones(2) + f:
+        with pytest.raises(TypeError, match="sum_out"):
+            operation()
+
+
 def test_bare_arithmetic_raises_on_overflow():
     huge = potential("A", [1e308, 1e308])
     for operation in lambda: huge * huge, lambda: huge.sum_out("A"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -79,6 +79,14 @@ class Factor(Frozen):
         return Factor._trusted(states, finite(states, lambda: left * right))
 
     __rmul__ = __mul__
+
+    def __add__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "Factors multiply and divide, but do not add. f.sum_out(variable) adds up over a "
+            "variable, and f.values is the array of entries."
+        )
+
+    __radd__ = __add__
 
     def __truediv__(self, other: Factor | float) -> Factor:
         states, top, bottom = _side_by_side(self, other)

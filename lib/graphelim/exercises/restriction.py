@@ -27,11 +27,12 @@ SUBJECTS = {
     "separation": [f"{CORE}separation", f"{CORE}census.independences", f"{NX}d_separation"],
     "moralization": [f"{CORE}moralization", f"{NX}moral"],
     "plans": [
-        *(f"{CORE}{name}" for name in ("plan", "tracing", "query.plan_for", "junction")),
+        *(f"{CORE}{name}" for name in ("plan", "tracing", "junction")),
+        *(f"{CORE}query.{name}" for name in ("plan_for", "grouped_plan")),
         *(f"{GRAPHS}{name}" for name in ("plan_graph", "width", "fill_in", "triangulate")),
     ],
     "orders": [
-        *(f"graphelim.tuned.{name}" for name in ("orders", "heuristics", "annealing")),
+        *(f"graphelim.tuned.{name}" for name in ("orders", "heuristics", "annealing", "grouping")),
         *(f"{CORE}{name}" for name in ("tracing", "junction", "query")),
         *(f"{GRAPHS}{name}" for name in ("find_order", "most_neighbours_first")),
         *("graphelim.treewidth", "graphelim.exercises.problems.min_fill_order"),
@@ -45,7 +46,7 @@ SUBJECTS = {
     "inference": [
         *(f"{CORE}{name}" for name in ("elimination", "junction", "traceback", "sampling")),
         *(f"{CORE}{name}" for name in ("tracing", "enumeration")),
-        *("graphelim.tuned.kernel", "graphelim.tuned.pairs"),
+        *(f"graphelim.tuned.{name}" for name in ("kernel", "pairs", "belief")),
     ],
 }
 
