@@ -116,6 +116,12 @@ def test_an_answer_too_large_to_hold_is_refused_even_if_it_is_all_observed():
         ge.posterior(model, list(range(40)), dict.fromkeys(range(40), 0))
 
 
+def test_the_marginal_of_an_observed_variable_counts_too():
+    model = ge.MarkovNetwork([potential("a", np.ones(300_000))])
+    with pytest.raises(ge.TooLarge):
+        ge.marginals(model, {"a": 0}, max_bytes=2**21)
+
+
 def calls_to_refuse(ask):
     calls = []
     sys.setprofile(lambda *_: calls.append(1))

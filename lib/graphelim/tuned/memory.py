@@ -74,7 +74,7 @@ def workspace_for(
     Beside the run there may be an `answer` that has observed variables too, the replies of an
     `outward` pass, or every table `copied` out.
     """
-    if not (outward or copied or extra_bytes) and _far_below(plan, answer, max_bytes):
+    if not (copied or extra_bytes) and _far_below(plan, answer, outward, max_bytes):
         return max_bytes / 2 / BYTES_PER_CELL
     stored, workspace = memory_needed(plan, remember)
     cells = prod(map(plan.sizes.__getitem__, answer)) if answer != plan.keep else 0
@@ -96,13 +96,15 @@ def workspace_for(
     return (max_bytes - stored) / BYTES_PER_CELL
 
 
-def _far_below(plan: PlanLike, answer: Scope, max_bytes: float) -> bool:
+def _far_below(plan: PlanLike, answer: Scope, outward: bool, max_bytes: float) -> bool:
     """Whether the plan plainly fits in half the limit. For a tiny one, counting is a real cost."""
     cells = 1
     for v in answer:
         cells *= plan.sizes[v]
     for step in plan.steps:
         cells += step.cells
+    if outward:
+        cells += sum(plan.sizes.values())
     return BYTES_FOR_ANY_ONE_THING * (cells + len(plan.scopes) + len(plan.sizes)) < max_bytes / 2
 
 
