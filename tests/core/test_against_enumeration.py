@@ -10,7 +10,7 @@ from graphelim import examples
 from graphelim.core.elimination import combine_factors, eliminate
 from graphelim.tuned import belief, grouping, kernel, merging
 from graphelim.tuned.tables import unscaled
-from helpers import exact_weights, ln, questions
+from helpers import exact_weights, ln, potential, questions
 
 seeded = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -72,6 +72,16 @@ def test_marginals(question):
     assert tuple(found) == model.variables
     for v, marginal in found.items():
         assert_same(marginal, ge.enumerate_posterior(model, [v], evidence))
+
+
+@pytest.mark.parametrize("zeros", [False, True])
+def test_marginals_where_a_clique_has_many_children(zeros):
+    graph = nx.complete_bipartite_graph(2, 5)
+    nx.add_star(graph, [0, 7, 8])
+    factors = [*examples.random_model(graph, 0).factors]
+    model = ge.MarkovNetwork(factors + [potential([0, 2], [[0, 0], [1, 2]])] * zeros)
+    for v, marginal in ge.marginals(model, order=[*range(8, 1, -1), 0, 1]).items():
+        assert_same(marginal, ge.enumerate_posterior(model, [v]))
 
 
 @seeded

@@ -37,8 +37,7 @@ CACHED_CELLS = 2**18  # a slice that stays in the processor's cache
 TEMPORARIES = 8  # a product needs at most this many times its own cells
 LOOSE_EXPONENT = 200  # bounds only ever grow, so past this a message is measured again
 
-
-_einsum = unwrap(np.einsum)  # without the check for other array libraries, a third of a small call
+_einsum = unwrap(np.einsum)  # skips the search for other array libraries, which is slow
 
 
 @dataclass(slots=True)
