@@ -2,10 +2,8 @@
 
 import random
 from collections.abc import Iterator, Mapping
-from functools import reduce
 from itertools import product
 from math import isclose, prod
-from operator import mul
 from typing import Any
 
 import networkx as nx
@@ -105,7 +103,7 @@ def factor_marginal(answer: Any) -> str:
         return table.normalize()
 
     def unnormalized(graph: nx.Graph, a: Any) -> Factor:
-        joint = reduce(mul, model(graph).factors)
+        joint = prod(model(graph).factors, start=Factor({}, 1))
         return joint.sum_out([v for v in joint.variables if v not in graph[a]])
 
     graphs = map(factor_graph, _factor_trees([2, 3, 6]))

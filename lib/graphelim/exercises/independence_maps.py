@@ -1,8 +1,7 @@
 """Checks for lesson 11."""
 
-from functools import reduce
 from itertools import combinations
-from operator import mul
+from math import prod
 from typing import Any
 
 import networkx as nx
@@ -83,11 +82,13 @@ def is_imap(answer: Any) -> str:
             for group in ([[u] for u in others[v]] if singly else [others[v]])
         )
 
-    truths = ["AB", "BC"], ["AC", "BC"]
-    joints = [reduce(mul, cases.network(nx.DiGraph(arrows)).factors) for arrows in truths]
+    def joint(*arrows: str) -> Factor:
+        return prod(cases.network(nx.DiGraph(list(arrows))).factors, start=Factor({}, 1))
+
+    joints = [joint("AB", "BC"), joint("AC", "BC")]
     joints.append(Factor(dict.fromkeys("ABC", (0, 1)), [np.eye(2) / 4, (1 - np.eye(2)) / 4]))
     tried = [(dag, p) for p in joints for dag in all_dags("ABC")]
-    kite = reduce(mul, cases.network(nx.DiGraph(["AB", "AC", "BD", "CD"])).factors)
+    kite = joint("AB", "AC", "BD", "CD")
     tried += [(dag, kite) for dag in list(all_dags("ABCD"))[::23]]
     agree(
         answer,

@@ -10,14 +10,7 @@ from ..names import Variable
 from .grouping import TINY_PRODUCT
 from .kernel import Kernel, sizes_in
 from .merging import StepLike
-from .tables import (
-    SAFE_EXPONENT,
-    Array,
-    Scope,
-    Table,
-    in_proportion,
-    reciprocal,
-)
+from .tables import SAFE_EXPONENT, Array, Scope, Table, in_proportion, reciprocal, sum_of
 
 ONES = np.ones(TINY_PRODUCT)  # a dot product with these is the quickest way to add up a few cells
 
@@ -60,7 +53,7 @@ class Belief:
             for v, size in zip(variables, rest.shape):
                 rows = rest.reshape(size, -1)
                 weights, rest = rows.dot(ONES[: rest.size // size]), ONES[:size].dot(rows)
-                found[v] = weights / sum(weights.tolist())
+                found[v] = weights / sum_of(weights)
             return found
         # A separator's belief is the product of the two messages that crossed it, which is less
         # work where it has the variables.
@@ -82,7 +75,7 @@ def _by_halves(kernel: Kernel, tables: Sequence[Table], variables: Scope) -> dic
     """The distribution of each variable. Halving reads the whole product only twice."""
     if len(variables) == 1:
         weights = in_proportion(kernel.combine(tables, variables), variables)
-        return {variables[0]: weights / weights.sum()}
+        return {variables[0]: weights / sum_of(weights)}
     kernel, tables = _narrowed(kernel, tables, variables)
     half = len(variables) // 2
     first = _by_halves(kernel, tables, variables[:half])

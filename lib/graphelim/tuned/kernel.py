@@ -126,8 +126,9 @@ def _bundles(tables: Sequence[Table], most_cells: float) -> list[list[Table]]:
         recent = bundles[-16:]  # or the time would be quadratic
         fits = [b for b in recent if prod(sizes[v] for v in b[0].union(table.scope)) <= most_cells]
         if not fits:
-            bundles.append((set(), []))
-        scope, members = min(fits or bundles[-1:], key=lambda b: len(set(table.scope) - b[0]))
+            fits = [(set(), [])]
+            bundles += fits
+        scope, members = min(fits, key=lambda b: len(set(table.scope) - b[0]))
         scope.update(table.scope)
         members.append(table)
     return [members for _, members in bundles]
