@@ -74,7 +74,7 @@ def test_lab_copies_the_course_and_never_overwrites(tmp_path, capsys):
     assert cli.main(["lab", str(tmp_path), "--copy-only"]) == 0
     assert sorted(path.stem for path in tmp_path.glob("*.ipynb")) == NOTEBOOKS
     assert (tmp_path / "03-elimination.ipynb").read_text() == "my work"
-    assert re.findall("Kept your ([^,\n]*)", capsys.readouterr().out) == ["03-elimination.ipynb"]
+    assert "Kept your version of 1 file\n" in capsys.readouterr().out
 
 
 def test_lab_opens_jupyterlab_on_the_copy(tmp_path, monkeypatch):

@@ -115,7 +115,7 @@ def test_several_files_are_merged_and_a_choice_can_be_made_again(folder, capsys,
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n2\n"))
     assert lab(folder, "--merge", first, "--merge", second) == 0
     assert work(folder, SET) | work(folder, LESSON) == {"hole": ["here"], "best_test": ["x = 1"]}
-    advice = capsys.readouterr().out.partition("To choose again: graphelim")[2].splitlines()[0]
+    advice = capsys.readouterr().out.partition("a.ipynb again: graphelim")[2].splitlines()[0]
     assert cli.main([*shlex.split(advice), "--copy-only"]) == 0
     assert work(folder, SET) == {"hole": ["there"]}
 

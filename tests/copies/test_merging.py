@@ -114,8 +114,8 @@ def test_an_answer_and_working_typed_into_its_question_elsewhere_can_both_be_kep
     question = next(x for x in other["cells"] if text(x).startswith("### Exercise 3.2"))
     question["source"] = f"{text(question)}\n\nMy working."
     (choice,) = merged(LESSON, mine, other).choices
-    assert choice.options[2][0] == "Both"
-    result = merged(LESSON, mine, other, chosen={choice.id: 2}).notebook
+    assert choice.options[1][0] == "Both"
+    result = merged(LESSON, mine, other, chosen={choice.id: 1}).notebook
     assert new_texts(result, LESSON) == [question["source"], "best_test = 1"]
     assert len(result["cells"]) == len(other["cells"])
 
@@ -211,7 +211,7 @@ def test_a_blank_loses_an_earlier_text_loses_and_two_new_texts_are_a_choice():
     (choice,) = merged(SET, current, other, history=[first]).choices
     assert choice.title == "10. The bug, explained"
     options = [[*map(text, cells)] for _, cells in choice.options]
-    assert options == [["mine"], ["theirs", "added"]]
+    assert options == [["mine"], ["theirs", "added"], ["mine", "added"]]
     for number, proof in enumerate(options):
         result = merged(SET, current, other, history=[first], chosen={choice.id: number}).notebook
         assert work_in(result, blank) == {
@@ -319,9 +319,43 @@ def test_cells_that_were_added_on_two_computers_can_both_be_kept():
     stub = text(answer_cells(published(SET))["least_cost"])
     copies = [answered(published(SET), least_cost=x) for x in ([stub, "added 1"], ["x", "added 2"])]
     (choice,) = merged(SET, *copies).choices
-    assert choice.options[2][0] == "Both"
-    result = merged(SET, *copies, chosen={choice.id: 2}).notebook
+    assert choice.options[1][0] == "Both"  # the first copy has only a note
+    result = merged(SET, *copies, chosen={choice.id: 1}).notebook
     assert work_in(result, published(SET)) == {"least_cost": ["x", "added 2", "added 1"]}
+
+
+def offered(*copies):
+    choices = merged(SET, *copies).choices
+    return {label: [*map(text, cells)] for x in choices for label, cells in x.options}
+
+
+@pytest.mark.parametrize("revised", ["added, in other words", "added first. And more"])
+def test_both_keeps_one_version_of_a_note_that_was_revised_after_a_merge(revised):
+    there = answered(published(SET), least_cost=["x", "added first"])
+    here = deepcopy(merged(SET, published(SET), there).notebook)
+    note = next(x for x in here["cells"] if text(x) == "added first")
+    note["source"] = revised
+    if revised.startswith("added first"):
+        note["id"] = "replaced-by-an-editor"
+    there["cells"].insert(
+        there["cells"].index(answer_cells(there)["least_cost"]) + 2, new_cell("new")
+    )
+    assert [*offered(here, there).values()] == [
+        ["x", revised],
+        ["x", "added first", "new"],
+        ["x", revised, "new"],
+    ]
+
+
+def test_notes_beside_a_blank_are_never_offered_in_place_of_an_answer():
+    stub = text(answer_cells(published(SET))["least_cost"])
+    notes = answered(published(SET), least_cost=[stub, "added"])
+    assert [*offered(answered(published(SET), least_cost="x"), notes).values()] == [
+        ["x"],
+        ["x", "added"],
+    ]
+    result = merged(SET, notes, answered(published(SET), least_cost=["x", "added"])).notebook
+    assert work_in(result, published(SET)) == {"least_cost": ["x", "added"]}
 
 
 def test_a_correction_that_the_installation_lacks_is_neither_undone_nor_mixed():

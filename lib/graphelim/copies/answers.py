@@ -113,9 +113,8 @@ class Original:
             place: Place = "above"
             for x in section:
                 if not key:  # an added cell follows the last cell that is still published
-                    rewritten = x.key and has_stable_ids and x.cell.get("id")
-                    tried = x.key, x.key and self._quoting(x.cell), rewritten, landmarks.get(x.key)
-                    anchor = next((str(each) for each in tried if each in self._prose), anchor)
+                    homes = self._successors(x, has_stable_ids, landmarks) if x.key else []
+                    anchor = next((str(each) for each in homes if each in self._prose), anchor)
                     words = f"your changes under “{title}”" if title else "your changes at the top"
                     yield x.key or anchor, words, False, "own" if x.key else "below", x
                     continue
@@ -139,10 +138,17 @@ class Original:
         sections = [section for _, section in _sections([*self.issued.values()])]
         return {x.key for xs in sections if not any(y.is_answer for y in xs) for x in xs}
 
-    def _quoting(self, cell: Cell) -> str | None:
-        """The published cell with the last sentence of a text that remains, as texts get split."""
-        found = (self._homes.get(sentence, set()) for sentence in reversed(_sentences(cell)))
-        return next((key for keys in found if len(keys) == 1 for key in keys), None)
+    def _successors(
+        self, x: Match, has_stable_ids: bool, landmarks: dict[str | None, str | None]
+    ) -> Iterator[str | None]:
+        """The keys that an issued cell may have in the published notebook, the surest first."""
+        yield x.key
+        for sentence in reversed(_sentences(x.cell)):  # a text may have been split
+            if len(keys := self._homes.get(sentence, set())) == 1:
+                yield from keys
+        if has_stable_ids:
+            yield x.cell.get("id")
+        yield landmarks.get(x.key)
 
     @cached_property
     def _homes(self) -> dict[str, set[str | None]]:

@@ -41,15 +41,14 @@ def course_files() -> Iterator[tuple[Path, Path]]:
 
 def copy_course(folder: Path) -> None:
     """Copy the files that the folder lacks."""
-    copied = 0
+    copied = kept = 0
     for origin, name in course_files():
         target, content = folder / name, origin.read_bytes()
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             file = target.open("xb")  # fails on anything that is there, even a broken link
         except FileExistsError:
-            if not target.is_file() or target.read_bytes() != content:
-                print(f"Kept your {name}")
+            kept += not target.is_file() or target.read_bytes() != content
             continue
         try:
             with file:
@@ -59,6 +58,8 @@ def copy_course(folder: Path) -> None:
             raise
         copied += 1
     print(f"Copied {counted(copied, 'file')} to {folder}")
+    if kept:
+        print(f"Kept your version of {counted(kept, 'file')}")
 
 
 def update(folder: Path, accepted: bool) -> bool:
@@ -104,7 +105,7 @@ def bring(folder: Path, file: Path) -> bool:
         raise GraphElimError(f"{file} is {'not a whole notebook' if file.exists() else 'missing'}.")
     for name, original in originals.items():
         if _is_of(notebook, original, titles):
-            print(f"{file.name} is a copy of {name}.")
+            print(f"{file} is a copy of {name}.")
             _wait_until_closed()
             return _merge(folder, name, original, [file], False)
     raise GraphElimError(f"{file} is not a copy of any notebook of this course.")
@@ -128,7 +129,8 @@ def _merge(folder: Path, name: Path, original: Original, others: list[Path], upd
         except EOFError:
             print(f"\n! {name} is left as it was before this merge. To choose, use a terminal.")
             return False
-    kept = [_keep(x, history) for x in [path, *others]]
+    kept = {x: _keep(x, history) for x in [path, *others]}
+    is_changed = outcome.notebook["cells"] != copies[0][1]["cells"]
     if outcome.notebook != copies[0][1]:
         merged = json.loads(json.dumps(outcome.notebook))
         merged["metadata"].get("graphelim", {}).pop("saved", None)  # only the site keeps it true
@@ -138,11 +140,16 @@ def _merge(folder: Path, name: Path, original: Original, others: list[Path], upd
             other.unlink()
             with suppress(OSError):  # unless it holds other files
                 other.parent.rmdir()
-    print(f"{name} is {'up to date' if update else 'merged'}.", *outcome.report)
-    print(f"  Your earlier copy is {kept[0].relative_to(folder)}")
+    state = "up to date" if update else "merged" if is_changed else "unchanged"
+    print(f"{name} is {state}.", *outcome.report)
+    if is_changed:
+        print(f"  Your earlier copy is {kept[path].relative_to(folder)}")
     if others and not restoring and (chosen or any("Not taken" in x for x in outcome.report)):
-        for file in (x for x in kept if lacking(original, _read(x) or {}, [outcome.notebook])):
-            print(f"  To choose again: graphelim lab {_quoted(folder)} --merge {_quoted(file)}")
+        for origin, file in kept.items():
+            if lacking(original, _read(file) or {}, [outcome.notebook]):
+                whose = "your earlier copy" if origin == path else origin.name
+                print(f"  To be offered the answers of {whose} again: ", end="")
+                print(f"graphelim lab {_quoted(folder)} --merge {_quoted(file)}")
     return True
 
 

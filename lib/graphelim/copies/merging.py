@@ -5,11 +5,14 @@ its copy has gone back to it. Where that leaves two texts, the student chooses. 
 every copy that went in, whole.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from .answers import Answer, Original, Place, is_test, listed, version
+from .editions import had_id
 from .matching import Match, match
 from .notebooks import (
     COLLAPSED,
@@ -94,7 +97,7 @@ def merge(
         if not (options := _options(key, read, own, old)):
             continue
         if key not in places and key not in restorable:
-            gone.append(next(copy.answers[key].title for copy in read if key in copy.answers))
+            gone += [_named(answer) for _, answer in options.values()]
             continue
         title = (places.get(key) or original.blank[key]).title
         seen |= {digest(key, text) for text in options if options.keys() != {own}}
@@ -139,9 +142,23 @@ def _stale(
 def _choice(key: str, title: str, options: Options) -> tuple[Choice, list[Answer]]:
     """The choice between one answer's texts, and the answer that each of its options gives."""
     left = [*reversed(options.values())]
-    left += _both([answer for _, answer in left])
+    if len(left) == 2:
+        both = _both(left[0][1], left[1][1])
+        left = [x for x in left if not _is_blank_beside(x[1], [y for _, y in left + both])] + both
     shown = [(label, [x.cell for _, x in answer.written]) for label, answer in left]
     return Choice(digest(key, [*options]), title, shown), [answer for _, answer in left]
+
+
+def _is_blank_beside(answer: Answer, others: list[Answer]) -> bool:
+    """Whether an answer has only notes, which an option with a written answer has too."""
+    written = [x for x in others if x.is_question and x.is_answered]
+    return not answer.is_answered and any(_includes(x, answer) for x in written)
+
+
+def _named(answer: Answer) -> str:
+    """A title, or for a cell outside the questions its section and its first words."""
+    start = shorten(source(answer.written[0][1].cell), 50, placeholder="…")
+    return answer.title if answer.is_question else f"{answer.title} (the cell “{start}”)"
 
 
 def _altered(read: list[_ReadCopy], frame: Notebook) -> list[str]:
@@ -204,20 +221,34 @@ def _having_seen(notebook: Notebook, seen: set[str]) -> Notebook:
 
 
 def _includes(answer: Answer | None, other: Answer) -> bool:
-    cells = {source(x.cell) for _, x in answer.written} if answer else set()
-    return all(source(x.cell) in cells for _, x in other.written)
+    return answer is not None and _sources(other) <= _sources(answer)
 
 
-def _both(answers: list[Answer]) -> list[tuple[str, Answer]]:
-    """One more option, where two answers have no issued cell that they edit differently."""
-    edits = [{x.key: source(x.cell) for _, x in answer.written if x.key} for answer in answers]
-    if len(answers) != 2 or edits[0] | edits[1] != edits[1] | edits[0]:
-        return []
-    first, second = answers if edits[0] else reversed(answers)
-    present = {source(x.cell) for _, x in first.written}
-    more = [x for _, x in second.written if source(x.cell) not in present]
-    both = replace(first, cells=_interleaved(first.cells, second, more))
-    return [] if both.text in (first.text, second.text) else [("Both", both)]
+def _both(first: Answer, second: Answer) -> list[tuple[str, Answer]]:
+    """The options that join two answers. Of two versions of one cell, each option has only one."""
+    found: dict[frozenset[str], tuple[str, Answer]] = {}
+    pairs = [("first", first, second), ("second", second, first)]
+    for label, answer, other in sorted(
+        pairs, key=lambda x: not any(y.key for _, y in x[1].written)
+    ):
+        more = [x for _, x in other.written if not any(_is_same(x, y) for _, y in answer.written)]
+        both = replace(answer, cells=_interleaved(answer.cells, other, more))
+        found.setdefault(_sources(both), (f"Both, with the {label} where they differ", both))
+    new = [x for cells, x in found.items() if cells not in (_sources(first), _sources(second))]
+    return [("Both", new[0][1])] if new and len(found) == 1 else new
+
+
+def _is_same(one: Match, other: Match) -> bool:
+    """Whether these are versions of one cell. Some editors replace ids, but an extension shows."""
+    if one.key and other.key:
+        return one.key == other.key
+    short, long = sorted((source(x.cell).strip() for x in (one, other)), key=len)
+    is_extended = not one.key and not other.key and re.match(rf"{re.escape(short)}\W*\s", long)
+    return short == long or bool(is_extended) or one.cell.get("id", 0) == other.cell.get("id", 1)
+
+
+def _sources(answer: Answer) -> frozenset[str]:
+    return frozenset(source(x.cell).strip() for _, x in answer.written)
 
 
 def texts(original: Original, notebooks: Iterable[Notebook]) -> set[tuple[str, str]]:
@@ -320,7 +351,7 @@ def _filled(original: Original, present: Answer, answer: Answer) -> list[Cell]:
     cells: list[Cell] = []
     for _, x in _interleaved(issued, answer, added):
         if any(x is each for each in added):
-            cells.append(_added(x.cell))
+            cells.append(_added(x.cell, original))
         elif x.written or x.key in edits:
             blank = original.issued[x.key].cell if x.key in original.issued else None
             cells.append(_with_text(x.cell, edits.get(x.key, blank or {**x.cell, "source": ""})))
@@ -357,9 +388,11 @@ def _with_text(cell: Cell, text: Cell) -> Cell:
     return _unrun(new)
 
 
-def _added(cell: Cell) -> Cell:
-    """A student's own cell. Metadata that it was copied with would make it pass for another."""
-    return {key: value for key, value in cell.items() if key != "id"} | {"metadata": {}}
+def _added(cell: Cell, original: Original) -> Cell:
+    """A student's own cell. An issued cell's metadata or id would make it pass for that one."""
+    ids = [x.get("id") for x in original.notebook["cells"]]
+    is_issued = role(cell) or cell.get("id") in ids or had_id(original.name, cell)
+    return {k: x for k, x in cell.items() if k != "id" or not is_issued} | {"metadata": {}}
 
 
 def _unrun(cell: Cell) -> Cell:
