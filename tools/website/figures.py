@@ -110,6 +110,8 @@ def player_html(widget: Live, notebook: str, cell: int, store: Callable[[bytes],
             f'autocomplete="off" value="{escape(widget.box.value)}"></label>'
         )
     inside += f'<div class="ge-view"><div class="ge-stage">{view.value}</div></div>'
+    if widget.fragment:
+        data["fragment"] = widget.fragment
     if packed := pack_frames(widget):
         data["frames"] = store(packed)
     attributes = "".join(f' data-{key}="{escape(x)}"' for key, x in data.items())

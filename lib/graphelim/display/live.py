@@ -13,6 +13,7 @@ from ..drawing.notation import names
 from ..drawing.shapes import SMALL, plain
 from ..errors import GraphElimError
 from .controls import UNOBSERVED, Slider
+from .fields import Key
 from .snapshot import snapshot
 from .tracks import describe
 from .view import View
@@ -33,6 +34,7 @@ class Live(ipywidgets.VBox):  # type: ignore[misc]
     """
 
     _copied: tuple[str, ...] = "frame", "_choices"  # in one snapshot, so that they share objects
+    fragment = ""  # in the book, an address whose fragment starts so becomes the act ["link"]
     _resets_sliders = True  # not where they choose the problem that Reset starts again
 
     def __init__(
@@ -104,11 +106,16 @@ class Live(ipywidgets.VBox):  # type: ignore[misc]
         return "-".join(words).encode()[:120].decode(errors="ignore")
 
     def respond(self, kind: str, value: Any) -> None:
-        """Receive an event, and acknowledge a click even if it changes nothing."""
-        try:
-            self.receive(kind, value)
-        finally:
-            self.view.clicks += kind == "click"
+        """Receive an event, and acknowledge a click or an act even if it changes nothing."""
+        with self.view.hold_sync():
+            try:
+                self.act(**value) if kind == "act" else self.receive(kind, value)
+            finally:
+                self.view.clicks += kind in ("click", "act")
+
+    def act(self, key: Key, text: str = "", how: str = "") -> None:
+        """Act on a button or a field of the frame. `how` is "enter" or "paste" if it was either."""
+        raise NotImplementedError
 
     def receive(self, kind: str, value: Any) -> None:
         """Act on an event from the browser."""

@@ -6,8 +6,8 @@ import anywidget
 import traitlets
 
 BROWSER = files(__package__) / "browser"
-PARTS = "elements", "keys", "fit", "pane", "motion", "sliders", "view"  # which share one scope
-SCRIPT = "\n".join((BROWSER / f"{part}.js").read_text("utf-8") for part in PARTS)
+PARTS = "elements", "keys", "fit", "pane", "motion", "sliders", "fields", "dragging", "view"
+SCRIPT = "\n".join((BROWSER / f"{part}.js").read_text("utf-8") for part in PARTS)  # one scope
 STATE = "value", "overlay", "hint", "problem", "stale", "positions"
 
 
@@ -16,7 +16,7 @@ class View(anywidget.AnyWidget):
 
     `problem` says why a move was refused, and a `stale` frame fades. `sliders` describes the
     sliders beside the view. The browser compares their `positions`, and the number of `clicks`
-    that Python has handled, with its own, and so knows when the frame is out of date.
+    and acts that Python has handled, with its own, and so knows when the frame is out of date.
     """
 
     _esm = f"{SCRIPT}\nexport default {{ render }};"

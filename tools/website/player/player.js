@@ -3,6 +3,7 @@
 // lesson's own code in a worker. Nothing is computed here.
 
 const SCRIPT = document.currentScript.src; // empty on a slide, which has no Python
+const SITE = SCRIPT && new URL("..", SCRIPT).href;
 const NEAR = "1200px"; // from the screen to a figure that starts to load
 const STALLED_AFTER = { frames: 6000, python: 20_000 }; // milliseconds
 const LOADING = {
@@ -115,7 +116,7 @@ function play(root) {
       const refusal = (error) => (console.error(error), { problem: FAILED, stale: true });
       const state = await Promise.resolve(ask(event)).catch(refusal);
       if ("text" in state && !queued("type")) box.value = state.text;
-      const clicks = model.get("clicks") + (event.kind === "click");
+      const clicks = model.get("clicks") + ["click", "act"].includes(event.kind);
       model.update({ ...state, clicks, typed: queued("type") });
     }
     busy = false;
@@ -133,7 +134,7 @@ function play(root) {
   }
 
   const value = el.firstElementChild.innerHTML;
-  const model = plainModel({ ...start, value, clicks: 0 }, send);
+  const model = plainModel({ ...start, value, clicks: 0, site: SITE }, send);
   inputs.forEach((input, k) => {
     const readout = input.closest(".ge-control").querySelector(".widget-readout");
     Object.assign(input, { value: start.positions[k], disabled: false });
@@ -154,6 +155,26 @@ function play(root) {
     .querySelector(".ge-controls")
     .addEventListener("keydown", (event) => event.stopPropagation());
   if (stored || !navigator.connection?.saveData) whenNear(root, () => attempt || load());
+  if (root.dataset.fragment) followLinks(root, el);
+}
+
+// A link's fragment is data for one widget. It leaves the address once the reader's own changes
+// have been saved, so that a reload shows those.
+function followLinks(root, el) {
+  const isOurs = () => location.hash.startsWith(`#${root.dataset.fragment}`);
+  const show = () => root.scrollIntoView({ block: "start", behavior: "instant" });
+  function open() {
+    if (!isOurs()) return;
+    el.dispatchEvent(new CustomEvent("ge-act", { detail: [["link"], location.hash] }));
+    show();
+    if (document.readyState !== "complete") window.addEventListener("load", show);
+  }
+  window.addEventListener("hashchange", open);
+  root.addEventListener(
+    "ge-saved",
+    () => isOurs() && history.replaceState(null, "", location.pathname),
+  );
+  open();
 }
 
 // A figure with no controls.

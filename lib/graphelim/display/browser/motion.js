@@ -19,10 +19,11 @@ const KEPT = {
 function paired(olds, news) {
   const [pairs, gone, fresh] = [[], new Set(olds), new Set(news)];
   for (const round of [0, 1]) {
-    const keyOf = (x) => KEPT[x.tagName]?.[round]?.map((name) => x.getAttribute(name)).join();
-    const waiting = Map.groupBy(gone, (old) => old.tagName + keyOf(old));
+    const markOf = (x) => KEPT[x.tagName]?.[round]?.map((name) => x.getAttribute(name)).join();
+    const waiting = Map.groupBy(gone, (old) => old.tagName + markOf(old));
     for (const shape of fresh) {
-      const old = keyOf(shape) !== undefined && waiting.get(shape.tagName + keyOf(shape))?.shift();
+      const old =
+        markOf(shape) !== undefined && waiting.get(shape.tagName + markOf(shape))?.shift();
       if (old) (pairs.push([old, shape]), gone.delete(old), fresh.delete(shape));
     }
   }

@@ -14,7 +14,7 @@ function render({ model, el }) {
   const clickable = model.get("clickable");
   el.classList.add("ge-view");
   const bar = add(el, "div", { className: "ge-bar" });
-  const stage = add(el, "div", { className: "ge-stage" });
+  const stage = add(el, "div", { className: "ge-stage", tabIndex: -1 });
   const foot = add(el, "div", { className: "ge-foot" });
   const hint = add(foot, "p", { className: "ge-hint", role: "status" });
   const notice = add(add(el, "div", { className: "ge-notice" }), "p", { className: "ge-status" });
@@ -27,6 +27,17 @@ function render({ model, el }) {
   let [nodes, sliders, panel, pending] = [[], [], null, []];
   let [stop, hovered, press, saving, width, drawnAt] = [0, null, null, false, 0, 0];
   let [late, timer, clicks] = [false, 0, model.get("clicks")];
+
+  function act(key, text = "", how = "") {
+    pending.push({ key, text, how });
+    expect();
+    tell("act", { key, text, how });
+  }
+  const unanswered = () => pending.slice(Math.max(0, model.get("clicks") - clicks));
+  const form = fields(stage, act, () => unanswered().filter((x) => x.key), model.get("site"));
+  const settle = dragging(el, stage, form.send);
+  el.addEventListener("ge-act", ({ detail }) => form.send(...detail));
+  window.addEventListener("pagehide", form.commit);
 
   function reset() {
     for (const slider of sliders)
@@ -85,12 +96,13 @@ function render({ model, el }) {
   }
 
   function draw() {
-    const focused = stage.contains(document.activeElement);
+    const focused = nodes.includes(document.activeElement);
     const [before, height] = [picturesIn(stage), stage.offsetHeight];
     pane.remember();
     hovered = null;
     stage.style.minHeight = `${height}px`;
-    stage.innerHTML = `<div>${model.get("value")}</div>`;
+    replaceFrame(stage, model.get("value"));
+    form.update(false);
     foot.hidden = !model.get("value");
     el.classList.toggle("ge-empty", foot.hidden);
     arrange();
@@ -135,8 +147,10 @@ function render({ model, el }) {
   }
 
   function answered() {
-    pending = pending.slice(Math.max(0, model.get("clicks") - clicks));
-    clicks = model.get("clicks");
+    const wasWaiting = pending.length > 0;
+    [pending, clicks] = [unanswered(), model.get("clicks")];
+    form.update(wasWaiting && !pending.length);
+    if (!pending.length) settle();
     [late, timer] = [false, clearTimeout(timer)];
     expect();
   }
@@ -158,7 +172,8 @@ function render({ model, el }) {
 
   // A click is a press and a release, as a new frame may replace the node between the two.
   stage.onpointerdown = (event) => {
-    if (event.button === 0) press = { node: nodeAt(event), x: event.clientX, y: event.clientY };
+    if (event.button === 0 && !event.target.closest("[data-key]"))
+      press = { node: nodeAt(event), x: event.clientX, y: event.clientY };
   };
   stage.onpointermove = (event) => {
     if (!press || !event.buttons) return hover(nodeAt(event));
@@ -223,7 +238,11 @@ function render({ model, el }) {
   });
   draw();
   resized();
-  return () => (resizing.disconnect(), sliders.forEach((slider) => slider.stop()));
+  return () => {
+    resizing.disconnect();
+    window.removeEventListener("pagehide", form.commit);
+    for (const slider of sliders) slider.stop();
+  };
 }
 
 async function rasterize(svg) {
