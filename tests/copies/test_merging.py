@@ -1,6 +1,7 @@
 """Matching a student's cells, and merging their copies."""
 
 import json
+import re
 from copy import deepcopy
 from itertools import pairwise
 
@@ -345,6 +346,33 @@ def test_both_keeps_one_version_of_a_note_that_was_revised_after_a_merge(revised
         ["x", "added first", "new"],
         ["x", revised, "new"],
     ]
+
+
+@pytest.mark.parametrize("name", [SET, LESSON])
+def test_a_cell_that_was_moved_and_revised_ends_in_the_one_place_that_is_chosen(name):
+    here, there, note = published(name), published(name), new_cell("first", "raw")
+    here["cells"].insert(3, note)
+    there["cells"].insert(20, note | {"source": "revised"})
+    (choice,) = merged(name, here, there).choices
+    for number, copy in enumerate([here, there]):
+        result = merged(name, here, there, chosen={choice.id: number}).notebook
+        assert [*map(text, result["cells"])] == [*map(text, copy["cells"])]
+    assert merged(name, there, here, history=[here]).notebook["cells"] == there["cells"]
+
+
+def test_a_note_stays_in_its_section_when_a_heading_is_added_to_the_passage_above_it():
+    mine, later = published(LESSON), published(LESSON)
+    later["metadata"]["graphelim"]["edition"] += 1
+    at = next(
+        i for i, x in enumerate(mine["cells"]) if re.match("## (?!Opt).*\n[^#]{200}", text(x))
+    )
+    mine["cells"].insert(at + 1, new_cell("my note", "raw"))
+    heading, _, passage = text(later["cells"][at]).partition("\n")
+    later["cells"][at : at + 1] = [
+        new_cell(source, "markdown") for source in (heading, f"{passage}\n\n## Another section")
+    ]
+    cells = merge(Original(LESSON, later), ("current", mine), update=True).notebook["cells"]
+    assert [*map(text, cells[at : at + 2])] == [heading, "my note"]
 
 
 def test_notes_beside_a_blank_are_never_offered_in_place_of_an_answer():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from .matching import Match, defined, match
@@ -152,10 +153,14 @@ class Original:
 
     @cached_property
     def _homes(self) -> dict[str, set[str | None]]:
+        """The cell that a note on each sentence follows, to stay in that sentence's section."""
         homes: dict[str, set[str | None]] = {}
-        for key in self._prose:
-            for sentence in _sentences(self.issued[key].cell):
-                homes.setdefault(sentence, set()).add(key)
+        for above, key in pairwise([None, *filter(self._prose.__contains__, self.issued)]):
+            cell = self.issued[key].cell
+            first, *later = re.split("(?m)^(?=##+ )", source(cell))
+            early = _sentences({**cell, "source": first}) if later and above else []
+            for sentence in _sentences(cell):
+                homes.setdefault(sentence, set()).add(above if sentence in early else key)
         return homes
 
     def _deleted(self, section: list[Match]) -> str:
@@ -223,6 +228,25 @@ class Original:
         }
         words = [f"{kind}: {listed([x.title for x in xs])}." for kind, xs in kinds.items() if xs]
         return ["No question has changed."] if new and not words else words
+
+
+def interleaved(
+    cells: list[tuple[Place, Match]], answer: Answer, added: list[Match]
+) -> list[tuple[Place, Match]]:
+    """`cells`, with each of `added` below the issued cell that it follows in `answer`."""
+    order, keys = ["above", "own", "below", "end"], [x.key for _, x in cells]
+    ranked, anchor = [], -1
+    for i, (place, x) in enumerate(cells):
+        anchor = i if x.key else anchor
+        ranked.append((order.index(place), anchor, place, x))
+    anchor = -1
+    for place, x in answer.cells:
+        if any(x is each for each in added):
+            is_lost = anchor < 0 and place == "above"  # it then stays just above the answer
+            ranked.append((order.index(place), len(cells) if is_lost else anchor, place, x))
+        elif x.key and x.key in keys:
+            anchor = keys.index(x.key)
+    return [(place, x) for *_, place, x in sorted(ranked, key=lambda item: item[:2])]
 
 
 def _sentences(cell: Cell) -> list[str]:

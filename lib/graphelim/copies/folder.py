@@ -15,8 +15,9 @@ from ..drawing.notation import counted
 from ..errors import GraphElimError
 from ..inputs.saving import write_whole
 from .answers import Original
+from .choices import Choice
 from .editions import identify
-from .merging import Choice, lacking, merge
+from .merging import lacking, merge
 from .notebooks import NUMBERED, Notebook, digest, is_handout, is_notebook, source, stamp_of
 
 PACKAGE = Path(__file__).parents[1]

@@ -5,15 +5,15 @@ its copy has gone back to it. Where that leaves two texts, the student chooses. 
 every copy that went in, whole.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from textwrap import shorten
 from typing import Any, NamedTuple
 
-from .answers import Answer, Original, Place, is_test, listed, version
+from .answers import Answer, Original, interleaved, is_test, listed, version
+from .choices import Choice, Copy, Options, between, in_one_place, includes
 from .editions import had_id
-from .matching import Match, match
+from .matching import match
 from .notebooks import (
     COLLAPSED,
     EXAMPLE_SEED,
@@ -30,18 +30,6 @@ from .notebooks import (
     stamp_of,
     tags,
 )
-
-Copy = tuple[str, Notebook]  # with a label by which the student knows it
-Options = dict[str, tuple[str, Answer]]  # by text, each with the label of a copy that has it
-
-
-@dataclass
-class Choice:
-    """A decision for the student. Each option is a label and the cells that it stands for."""
-
-    id: str
-    title: str
-    options: list[tuple[str, list[Cell]]]
 
 
 @dataclass
@@ -76,6 +64,10 @@ def merge(
     """
     chosen = chosen or {}
     copies = [current, *others] if current else [*others]
+    known = _first_saved(original, history)
+    copies, choices = in_one_place(original, copies, known, chosen) if copies[1:] else (copies, [])
+    if choices:
+        return Outcome(choices=choices)
     frames = [copies[0]] if base else _frames(original, copies, bool(current), update)
     labels: list[tuple[str, list[Cell]]] = [(_describe(original, *x), []) for x in frames]
     choice = Choice(digest(labels), "Which version of the questions do you want?", labels)
@@ -83,14 +75,14 @@ def merge(
         return Outcome(choices=[choice])
     frame = frames[chosen.get(choice.id, 0)][1]
 
-    places, known = original.answers(frame), _first_saved(original, history)
+    places = original.answers(frame)
     before = original.answers(base) if base else {}
     read = [_ReadCopy(label, notebook, original.answers(notebook)) for label, notebook in copies]
     mine = read[0].answers if current else {}
     is_published = version(frame) == version(original.notebook)
     restorable = {key for key, x in original.blank.items() if is_published or not x.is_question}
     winners: dict[str, Answer] = {}
-    choices, taken, earlier, gone = [], [], [], []
+    taken, earlier, gone = [], [], []
     seen = {mark for copy in read for mark in _seen(copy.notebook)}
     for key in dict.fromkeys([*places, *(key for copy in read for key in copy.answers)]):
         own, old = (answers[key].text if key in answers else "" for answers in (mine, before))
@@ -103,10 +95,10 @@ def merge(
         seen |= {digest(key, text) for text in options if options.keys() != {own}}
         stale = set() if base else options.keys() & _stale(key, read, own, known)
         if later := {t: x for t, x in options.items() if t not in stale}:
-            if any(not _includes(mine.get(key), options[t][1]) for t in stale):
+            if any(not includes(mine.get(key), options[t][1]) for t in stale):
                 earlier.append(title)
             options = later
-        choice, answers = _choice(key, title, options)
+        choice, answers = between(key, title, options)
         if answers[1:] and choice.id not in chosen:
             choices.append(choice)
             continue
@@ -137,22 +129,6 @@ def _stale(
     found = [(copy.notebook, copy.answers[key].text) for copy in read if key in copy.answers]
     kept = {text for x, text in found if _has_gone_back(x, key, own, read[0].notebook, known)}
     return {text for _, text in found if text != own and (key, text) in known} - kept
-
-
-def _choice(key: str, title: str, options: Options) -> tuple[Choice, list[Answer]]:
-    """The choice between one answer's texts, and the answer that each of its options gives."""
-    left = [*reversed(options.values())]
-    if len(left) == 2:
-        both = _both(left[0][1], left[1][1])
-        left = [x for x in left if not _is_blank_beside(x[1], [y for _, y in left + both])] + both
-    shown = [(label, [x.cell for _, x in answer.written]) for label, answer in left]
-    return Choice(digest(key, [*options]), title, shown), [answer for _, answer in left]
-
-
-def _is_blank_beside(answer: Answer, others: list[Answer]) -> bool:
-    """Whether an answer has only notes, which an option with a written answer has too."""
-    written = [x for x in others if x.is_question and x.is_answered]
-    return not answer.is_answered and any(_includes(x, answer) for x in written)
 
 
 def _named(answer: Answer) -> str:
@@ -218,37 +194,6 @@ def _having_seen(notebook: Notebook, seen: set[str]) -> Notebook:
         return notebook
     stamp = notebook["metadata"].get("graphelim", {}) | {"seen": " ".join(sorted(seen))}
     return {**notebook, "metadata": notebook["metadata"] | {"graphelim": stamp}}
-
-
-def _includes(answer: Answer | None, other: Answer) -> bool:
-    return answer is not None and _sources(other) <= _sources(answer)
-
-
-def _both(first: Answer, second: Answer) -> list[tuple[str, Answer]]:
-    """The options that join two answers. Of two versions of one cell, each option has only one."""
-    found: dict[frozenset[str], tuple[str, Answer]] = {}
-    pairs = [("first", first, second), ("second", second, first)]
-    for label, answer, other in sorted(
-        pairs, key=lambda x: not any(y.key for _, y in x[1].written)
-    ):
-        more = [x for _, x in other.written if not any(_is_same(x, y) for _, y in answer.written)]
-        both = replace(answer, cells=_interleaved(answer.cells, other, more))
-        found.setdefault(_sources(both), (f"Both, with the {label} where they differ", both))
-    new = [x for cells, x in found.items() if cells not in (_sources(first), _sources(second))]
-    return [("Both", new[0][1])] if new and len(found) == 1 else new
-
-
-def _is_same(one: Match, other: Match) -> bool:
-    """Whether these are versions of one cell. Some editors replace ids, but an extension shows."""
-    if one.key and other.key:
-        return one.key == other.key
-    short, long = sorted((source(x.cell).strip() for x in (one, other)), key=len)
-    is_extended = not one.key and not other.key and re.match(rf"{re.escape(short)}\W*\s", long)
-    return short == long or bool(is_extended) or one.cell.get("id", 0) == other.cell.get("id", 1)
-
-
-def _sources(answer: Answer) -> frozenset[str]:
-    return frozenset(source(x.cell).strip() for _, x in answer.written)
 
 
 def texts(original: Original, notebooks: Iterable[Notebook]) -> set[tuple[str, str]]:
@@ -349,7 +294,7 @@ def _filled(original: Original, present: Answer, answer: Answer) -> list[Cell]:
     edits = {x.key: x.cell for _, x in answer.written if x.key in {y.key for _, y in issued}}
     added = [x for _, x in answer.written if x.key not in edits]
     cells: list[Cell] = []
-    for _, x in _interleaved(issued, answer, added):
+    for _, x in interleaved(issued, answer, added):
         if any(x is each for each in added):
             cells.append(_added(x.cell, original))
         elif x.written or x.key in edits:
@@ -358,25 +303,6 @@ def _filled(original: Original, present: Answer, answer: Answer) -> list[Cell]:
         else:
             cells.append(_unrun(x.cell) if present.is_question else x.cell)
     return cells
-
-
-def _interleaved(
-    cells: list[tuple[Place, Match]], answer: Answer, added: list[Match]
-) -> list[tuple[Place, Match]]:
-    """`cells`, with each of `added` below the issued cell that it follows in `answer`."""
-    order, keys = ["above", "own", "below", "end"], [x.key for _, x in cells]
-    ranked, anchor = [], -1
-    for i, (place, x) in enumerate(cells):
-        anchor = i if x.key else anchor
-        ranked.append((order.index(place), anchor, place, x))
-    anchor = -1
-    for place, x in answer.cells:
-        if any(x is each for each in added):
-            is_lost = anchor < 0 and place == "above"  # it then stays just above the answer
-            ranked.append((order.index(place), len(cells) if is_lost else anchor, place, x))
-        elif x.key and x.key in keys:
-            anchor = keys.index(x.key)
-    return [(place, x) for *_, place, x in sorted(ranked, key=lambda item: item[:2])]
 
 
 def _with_text(cell: Cell, text: Cell) -> Cell:
