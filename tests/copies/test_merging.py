@@ -375,6 +375,17 @@ def test_a_note_stays_in_its_section_when_a_heading_is_added_to_the_passage_abov
     assert [*map(text, cells[at : at + 2])] == [heading, "my note"]
 
 
+def test_a_duplicate_that_has_replaced_its_answer_elsewhere_is_not_kept_beside_it():
+    here = answered(published(LESSON), best_test="best_test = 1")
+    there, first = deepcopy(here), answer_cells(here)["best_test"]
+    at = here["cells"].index(first)
+    here["cells"].insert(at + 1, first | {"id": "a1b2c3d4", "source": "best_test = 2"})
+    there["cells"][at] = first | {"id": "a1b2c3d4", "source": "best_test = 3"}
+    (choice,) = merged(LESSON, here, there).choices
+    options = [[*map(text, cells)] for _, cells in choice.options]
+    assert options == [["best_test = 1", "best_test = 2"], ["best_test = 3"]]
+
+
 def test_notes_beside_a_blank_are_never_offered_in_place_of_an_answer():
     stub = text(answer_cells(published(SET))["least_cost"])
     notes = answered(published(SET), least_cost=[stub, "added"])

@@ -34,7 +34,7 @@ def in_one_place(
     found: dict[str, list[tuple[int, str, Answer, Cell]]] = {}
     for i, (_, notebook) in enumerate(copies):
         for key, answer in original.answers(notebook).items():
-            for x in (x for _, x in answer.written if _own_id(x)):
+            for x in (x for _, x in answer.written if not x.key and _own_id(x)):
                 found.setdefault(_own_id(x), []).append((i, key, answer, x.cell))
     choices, dropped = [], set()
     for name, places in found.items():
@@ -53,8 +53,8 @@ def in_one_place(
 
 
 def _own_id(x: Match) -> str:
-    """The random id of a cell that the student added. Some editors only number the cells."""
-    name = "" if x.key else str(x.cell.get("id", ""))
+    """A cell's id if that is random. Some editors only number the cells."""
+    name = str(x.cell.get("id", ""))
     return "" if re.fullmatch(r"(cell-)?\d{0,4}", name) else name
 
 
