@@ -125,3 +125,11 @@ def test_a_renamed_copy_with_answers_is_named(folder, capsys):
     put((folder / PLACES[SET]).with_name("mine.ipynb"), answered(published(SET), hole="h"))
     lab(folder)
     assert "mine.ipynb has answers that" in capsys.readouterr().out
+
+
+def test_an_answer_that_was_changed_back_elsewhere_is_offered(folder, tmp_path, monkeypatch):
+    put(folder / PLACES[SET], answered(published(SET), hole="first"))
+    monkeypatch.setattr("sys.stdin", io.StringIO("2\n2\n"))
+    for text in "second", "first":
+        put(file := tmp_path / "there.ipynb", answered(published(SET), hole=text))
+        assert lab(folder, "--merge", file) == 0 and work(folder, SET) == {"hole": [text]}

@@ -386,6 +386,23 @@ def test_a_duplicate_that_has_replaced_its_answer_elsewhere_is_not_kept_beside_i
     assert options == [["best_test = 1", "best_test = 2"], ["best_test = 3"]]
 
 
+def test_two_cells_of_one_answer_are_chosen_separately():
+    here = answered(published(SET), least_cost=["old", "added, old"])
+    there = deepcopy(here)
+    at = here["cells"].index(answer_cells(here)["least_cost"])
+    here["cells"][at]["source"], there["cells"][at + 1]["source"] = "new", "added, new"
+    first, second = merged(SET, here, there).choices
+    result = merged(SET, here, there, chosen={first.id: 0, second.id: 1}).notebook
+    assert work_in(result, published(SET)) == {"least_cost": ["new", "added, new"]}
+
+
+def test_a_note_below_a_blank_proof_never_replaces_a_written_one():
+    here, there = answered(published(SET), which_laws="proof"), published(SET)
+    at = there["cells"].index(answer_cells(there)["which_laws"])
+    there["cells"].insert(at + 1, new_cell("note", "markdown"))
+    assert [*offered(here, there).values()] == [["proof"], ["proof", "note"]]
+
+
 def test_notes_beside_a_blank_are_never_offered_in_place_of_an_answer():
     stub = text(answer_cells(published(SET))["least_cost"])
     notes = answered(published(SET), least_cost=[stub, "added"])

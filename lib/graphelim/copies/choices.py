@@ -58,6 +58,32 @@ def _own_id(x: Match) -> str:
     return "" if re.fullmatch(r"(cell-)?\d{0,4}", name) else name
 
 
+def cell_by_cell(
+    key: str, title: str, options: Options, chosen: Mapping[str, int]
+) -> tuple[Options, list[Choice]]:
+    """Where two answers differ in several cells, a choice for each. Both then have the chosen."""
+    if len(options) != 2:
+        return options, []
+    (later, second), (label, first) = options.values()
+    pairs = [(x, y) for _, x in first.written for _, y in second.written if _is_same(x, y)]
+    pairs = [(x, y) for x, y in pairs if source(x.cell).strip() != source(y.cell).strip()]
+    if len(pairs) < 2 or len({id(x) for pair in pairs for x in pair}) < 2 * len(pairs):
+        return options, []
+    choices = []
+    winners: dict[int, Cell] = {}
+    for number, (x, y) in enumerate(pairs, 1):
+        shown = [(label, [x.cell]), (later, [y.cell])]
+        choice = Choice(digest(key, [*options], number), f"{title}, cell {number}", shown)
+        choices += [choice] * (choice.id not in chosen)
+        winners |= dict.fromkeys([id(x), id(y)], (x, y)[chosen.get(choice.id, 0)].cell)
+    found = {}
+    for name, answer in options.values():
+        cells = [(at, replace(x, cell=winners.get(id(x), x.cell))) for at, x in answer.cells]
+        answer = replace(answer, cells=cells)
+        found[answer.text] = name, answer
+    return found, choices
+
+
 def between(key: str, title: str, options: Options) -> tuple[Choice, list[Answer]]:
     """The choice between one answer's texts, and the answer that each of its options gives."""
     left = [*reversed(options.values())]
@@ -70,8 +96,13 @@ def between(key: str, title: str, options: Options) -> tuple[Choice, list[Answer
 
 def _is_blank_beside(answer: Answer, others: list[Answer]) -> bool:
     """Whether an answer has only notes, which an option with a written answer has too."""
-    written = [x for x in others if x.is_question and x.is_answered]
-    return not answer.is_answered and any(includes(x, answer) for x in written)
+
+    def is_written(x: Answer) -> bool:
+        return x.is_answered and any(at == "own" for at, _ in x.written)
+
+    is_code = any(at == "own" and x.cell["cell_type"] == "code" for at, x in answer.cells)
+    is_blank = not (answer.is_answered if is_code else is_written(answer))
+    return is_blank and any(x.is_question and is_written(x) and includes(x, answer) for x in others)
 
 
 def includes(answer: Answer | None, other: Answer) -> bool:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from textwrap import indent
@@ -122,7 +122,8 @@ def _merge(folder: Path, name: Path, original: Original, others: list[Path], upd
         copies = [(_label(x, folder), mine) for x in [path, *others] if (mine := _read(x))]
         if len(copies) <= len(others):
             raise GraphElimError(f"{name} is damaged. Rename it, and run this again.")
-        outcome = merge(original, copies[0], copies[1:], earlier, chosen, update)
+        brought = [(label, _dated(x, file)) for (label, x), file in zip(copies[1:], others)]
+        outcome = merge(original, copies[0], brought, earlier, chosen, update)
         if outcome.notebook:
             break
         try:
@@ -155,7 +156,14 @@ def _merge(folder: Path, name: Path, original: Original, others: list[Path], upd
 
 
 def _history(folder: Path, original: Original) -> list[Notebook]:
-    return [*filter(None, map(_read, (folder / HISTORY / original.name).glob("*.ipynb")))]
+    paths = (folder / HISTORY / original.name).glob("*.ipynb")
+    return [_dated(notebook, path) for path in paths if (notebook := _read(path))]
+
+
+def _dated(notebook: Notebook, path: Path) -> Notebook:
+    if stamp := notebook["metadata"].get("graphelim"):
+        stamp["saved"] = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
+    return notebook
 
 
 def _ask(name: Path, choice: Choice) -> int:
@@ -163,13 +171,13 @@ def _ask(name: Path, choice: Choice) -> int:
     for number, (label, cells) in enumerate(choice.options, 1):
         print(f"[{number}] {label}")
         for cell in cells:
-            print(indent(source(cell), "      "))
+            print(indent(source(cell), "      "), end="\n\n")
             for file, picture in (cell.get("attachments") or {}).items():
                 print(f"      (the picture {file}, with the checksum {digest(picture)})")
     numbers = [str(n + 1) for n in range(len(choice.options))]
     prompt = f"Keep which? The history gets them all. [{'/'.join(numbers)}] "
     while (reply := input(prompt).strip()) not in numbers:
-        pass
+        print("Type one of those numbers, or Ctrl+C to change nothing.")
     return numbers.index(reply)
 
 

@@ -11,7 +11,7 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 from .answers import Answer, Original, interleaved, is_test, listed, version
-from .choices import Choice, Copy, Options, between, in_one_place, includes
+from .choices import Choice, Copy, Options, between, cell_by_cell, in_one_place, includes
 from .editions import had_id
 from .matching import match
 from .notebooks import (
@@ -98,6 +98,10 @@ def merge(
             if any(not includes(mine.get(key), options[t][1]) for t in stale):
                 earlier.append(title)
             options = later
+        options, first = cell_by_cell(key, title, options, chosen)
+        if first:
+            choices += first
+            continue
         choice, answers = between(key, title, options)
         if answers[1:] and choice.id not in chosen:
             choices.append(choice)
@@ -180,7 +184,7 @@ def _first_saved(original: Original, history: Iterable[Notebook]) -> dict[tuple[
 
 
 def _saved(notebook: Notebook) -> str:
-    """Only the site records this time."""
+    """The site records this time, and in a folder it is the file's."""
     return str(notebook["metadata"].get("graphelim", {}).get("saved", ""))
 
 
