@@ -128,7 +128,7 @@ def test_an_exercise_answers_and_a_table_keeps_its_names(open_notebook):
 
 def test_upload_pan_zoom_and_find(open_notebook):
     page = open_notebook("playground")
-    explorer = page.locator(".ge-live", has=page.locator(".ge-upload")).nth(1)
+    explorer = page.locator(".ge-live", has=page.locator(".ge-upload")).nth(2)
     pane = explorer.locator(".ge-pane")
     place = "x => [x.scrollLeft, x.scrollTop, x.firstChild.clientWidth].map(Math.round).join()"
     views = [pane.evaluate(place)]
@@ -156,7 +156,7 @@ def test_upload_pan_zoom_and_find(open_notebook):
     node(explorer, "Evidence").click()
     shows(explorer, "Evidence: none")
     for name in "<b>x</b>", "\\N", "$x$":
-        node(explorer, name).click()
+        node(explorer, name).locator("[data-press]").first.click()
     shows(explorer, "Evidence: <b>x</b> = $a$, \\N = $a$, $x$ = $a$.")
     node(explorer, "Stepper").click()
     labels = explorer.locator(".widget-slider .widget-label")

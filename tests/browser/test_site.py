@@ -230,10 +230,15 @@ def test_python_saves_over_its_own_file(site):
         wait_until_ready(student.page)
         code = (
             "import graphelim as ge\n"
-            "from graphelim import examples\n"
+            "from graphelim import display as show, examples\n"
             "for model in examples.alarm(), examples.asia():\n"
             "    ge.write_model(model, 'mine.bif')\n"
-            "print(len(ge.read_model('mine.bif').states), 'variables')"
+            "editor = show.explore('mine.bif', page='Edit').live\n"
+            "for key in ['add'], ['title'], ['add']:\n"
+            "    editor.act(key, 'kept' if key == ['title'] else '')\n"
+            "again = show.explore().live\n"
+            "again.undo()\n"
+            "print(len(again.draft.states), 'variables in', again.drawing.name)"
         )
         cell = write_and_run(student.page, "from tempfile import", code)
-        cell.get_by_text("8 variables").wait_for(timeout=60_000)
+        cell.get_by_text("9 variables in kept").wait_for(timeout=60_000)

@@ -26,8 +26,8 @@ def test_every_page_of_the_playground_draws():
     explorers = executed("playground").widgets
     assert len(explorers) == 4
     for explorer in explorers:
-        for page in explorer.pages.options:
-            explorer.pages.value = page
+        for page in explorer.pages:
+            explorer.act(["page", page])
             if page == "Edit":  # a click would change the model, and write a file
                 assert shown(explorer.live)
             else:

@@ -3,6 +3,7 @@ import json
 import math
 import re
 import tracemalloc
+from base64 import b64encode
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -27,9 +28,18 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def turn(explorer, page):
+    explorer.act(["page", page])
+    assert explorer.page == page
+
+
+def choose(explorer, v):
+    explorer.act(["node"], str([*explorer.graph].index(v)))
+
+
 def visit(explorer):
-    for page in explorer.pages.options:
-        explorer.pages.value = page
+    for page in explorer.pages:
+        turn(explorer, page)
         assert not explorer.problem
         yield explorer.live
 
@@ -49,6 +59,8 @@ def test_every_page_draws_for_odd_but_legal_things(thing):
     for page in visit(show.explore(thing)):
         if page.sliders:
             sweep(page)
+        elif not page.view.clickable:
+            shown(page)
         else:
             page.click(next(iter(page.places.centres)))
             shown(page)
@@ -60,19 +72,20 @@ def test_names_appear_as_typed_on_every_page():
     explorer = show.explore(ge.BayesianNetwork(tables), {NAMES[3]: NAMES[0]})
     for page in visit(explorer):
         texts = {"".join(e.itertext()) for e in ElementTree.fromstring(page.figure.svg()).iter()}
-        assert set(NAMES) <= texts and "<b>" not in page.view.value
+        assert set(NAMES) <= texts and "<b>x" not in page.view.value
         assert page.figure.png().startswith(b"\x89PNG")
     explorer.receive("<b>.txt", b"")
-    assert "<b>" not in explorer.notice.value and "<b>.txt" in unescape(explorer.notice.value)
+    assert "<b>" not in explorer.view.value and "<b>.txt" in unescape(explorer.view.value)
 
 
 def test_the_pages_share_the_evidence_and_the_order():
     explorer = show.explore(examples.asia(), page="Eliminate by hand")
     for v in explorer.graph:
         explorer.live.click(v)
-    explorer.pages.value = "Evidence"
+    turn(explorer, "Evidence")
     explorer.live.click("xray")
-    explorer.pages.value, explorer.node.label = "Stepper", "lung"
+    turn(explorer, "Stepper")
+    choose(explorer, "lung")
     order, step, _ = explorer.live.sliders
     order.label, step.index = "yours", len(step.choices) - 1
     right = ge.enumerate_posterior(explorer.model, "lung", {"xray": "yes"}).values[0]
@@ -125,7 +138,7 @@ def test_what_cannot_be_opened_is_a_sentence(tmp_path):
 def test_a_model_too_wide_for_posteriors_still_shows_its_orderings():
     explorer = show.explore(examples.ising(30), page="Evidence")
     assert "the limit is 256 MiB" in explorer.figure.text
-    explorer.pages.value = "Orderings"
+    turn(explorer, "Orderings")
     assert "sweep | 30 |" in explorer.figure.text
 
 
@@ -133,7 +146,7 @@ def test_a_model_too_wide_for_posteriors_still_shows_its_orderings():
 @pytest.mark.parametrize("name, drawn", [("andes.bif", 223), ("munin.bif.gz", 16)])
 def test_real_networks(data, name, drawn):
     explorer = show.explore(data / "bif" / name)
-    explorer.node.index = len(explorer.graph) - 1
+    explorer.act(["node"], str(len(explorer.graph) - 1))
     for page in visit(explorer):
         shown(page)
     v = list(explorer.graph)[-1]
@@ -149,15 +162,16 @@ def test_refused_evidence_is_reported_whatever_page_is_asked_for():
 def test_evidence_chosen_with_a_refused_model_is_not_applied_to_the_last_one():
     explorer = show.explore()
 
-    def choose(*files):
+    def upload(*files):
         for i, (name, content) in enumerate(files):
-            message = {"name": name, "size": len(content), "at": 0, "first": i == 0}
-            explorer.upload._handle_custom_msg(message, [memoryview(content)])
+            for at in range(0, len(content), 6):
+                piece = b64encode(content[at : at + 6]).decode()
+                explorer.act(["file", name, len(content), at, i == 0], piece)
 
-    choose(("pair.uai", UAI))
-    choose(("bad.uai", b"MARKOV"), ("bad.evid", b"1 0 1"))
+    upload(("pair.uai", UAI))
+    upload(("bad.uai", b"MARKOV"), ("bad.evid", b"1 0 1"))
     assert "bad.uai, line 1" in explorer.problem and explorer.evidence == {}
-    choose(("pair.uai", UAI), ("pair.evid", b"1 0 1"))
+    upload(("pair.uai", UAI), ("pair.evid", b"1 0 1"))
     assert not explorer.problem and explorer.evidence == {0: 1}
 
 
@@ -170,7 +184,8 @@ def test_the_stepper_sweeps_an_oblong_grid_the_narrow_way():
     for shape in (3, 8), (8, 3):
         explorer = show.explore(examples.ising(*shape), page="Orderings")
         assert "sweep | 3 |" in explorer.figure.text
-        explorer.pages.value, explorer.node.index = "Stepper", 23  # the corner where a sweep ends
+        turn(explorer, "Stepper")
+        explorer.act(["node"], "23")  # the corner where a sweep ends
         explorer.live.controls["order"].label = "sweep"
         assert "all steps | 23 | 3 |" in explorer.figure.text
 
@@ -184,7 +199,7 @@ def answer(explorer):
 def test_the_stepper_and_the_evidence_page_hold_one_evidence():
     asia = examples.asia()
     explorer = show.explore(asia, {"xray": "yes", "smoke": "no"}, "Stepper")
-    explorer.node.label = "lung"
+    choose(explorer, "lung")
     order, xray = explorer.live.controls["order"], explorer.live.controls["evidence"]["xray"]
     for state, seen in ("no", {"xray": "no"}), ("unobserved", {}):
         xray.label, seen = state, seen | {"smoke": "no"}
@@ -193,12 +208,12 @@ def test_the_stepper_and_the_evidence_page_hold_one_evidence():
             order.index = index
             assert f"yes: {right:.3f}" in answer(explorer) and not explorer.live.problem
         assert explorer.evidence == seen
-    explorer.pages.value = "Evidence"
+    turn(explorer, "Evidence")
     assert explorer.live.beliefs["lung"].values[0] == pytest.approx(right)
     explorer.live.undo()
     assert explorer.evidence == {"xray": "no", "smoke": "no"}
     explorer.live.undo()
-    explorer.pages.value = "Stepper"
+    turn(explorer, "Stepper")
     assert explorer.live.controls["evidence"]["xray"].chosen == "yes"
 
 
@@ -211,7 +226,7 @@ def test_the_stepper_does_not_pass_on_impossible_evidence():
 def test_an_evidence_file_adds_as_one_move():
     explorer = show.explore()
     explorer.receive("pair.uai", UAI)
-    explorer.pages.value = "Evidence"
+    turn(explorer, "Evidence")
     explorer.live.click(0)
     explorer.live.click(0)
     explorer.receive("none.evid", b"0")
@@ -226,7 +241,7 @@ def test_an_evidence_file_adds_as_one_move():
 def test_undo_outlives_a_move_to_another_neighbourhood():
     explorer = show.explore(examples.ising(1, 301), page="Evidence")
     explorer.live.click((0, 0))
-    explorer.node.index = 300
+    explorer.act(["node"], str(300))
     assert list(explorer.evidence) == [(0, 0)]
     explorer.live.undo()
     assert explorer.evidence == {}
@@ -237,7 +252,8 @@ def test_too_wide_a_model_is_still_drawn_and_evidence_can_cut_it():
     edges = nx.complete_graph(40).edges
     model = ge.MarkovNetwork([ge.Factor({a: [0, 1], b: [0, 1]}, pair) for a, b in edges])
     explorer = show.explore(model)
-    for explorer.pages.value in "Stepper", "Evidence":
+    for title in "Stepper", "Evidence":
+        turn(explorer, title)
         assert explorer.live.view.value.count("data-node") == 40
         assert "256 MiB" in explorer.figure.text and "max_bytes" not in explorer.figure.text
     explorer.live.click(0)
@@ -276,21 +292,20 @@ def test_every_entry_of_every_table_can_be_seen(sizes):
         ge.Factor(states, np.arange(k * count, (k + 1) * count).reshape(sizes)) for k in range(4)
     ]
     page, seen = show.explore(ge.MarkovNetwork(factors)).live, []
-    for sheet in range(1, page.sheet.max + 1):
-        page.sheet.value = sheet
+    for _ in range(page.sheets):
         for row in re.findall(r"^(?:s\d+ \| )*\d+(?: \| \d+)*$", page.figure.text, re.MULTILINE):
             at = [int(k) for k in re.findall(r"s(\d+)", row)]
             entries = [int(x) for x in re.findall(r"\b\d+", row)]
             assert np.ravel(factors[entries[0] // count].values[*at]).tolist() == entries
             seen += entries
+        page.act(["sheet", 1])
     assert seen == list(range(4 * count))
-    assert page.children[-2:] == (page.sheet, page.tables) and "<svg" in page.tables.value
 
 
 def test_a_table_of_24_rows_is_shown_whole():
     page = show.explore(examples.alarm()).live
     page.click("VENTLUNG")
-    assert page.figure.text.count(" | ") == 25 * 6 and page.sheet.max == 1
+    assert page.figure.text.count(" | ") == 25 * 6 and page.sheets == 1
 
 
 def test_the_orderings_page_agrees_with_the_plan():
@@ -306,7 +321,8 @@ def test_the_orderings_page_agrees_with_the_plan():
 def test_the_graph_is_shown_before_a_page_is_worked_out():
     explorer, sent = show.explore(examples.alarm()), []
     explorer.body.observe(lambda change: sent.extend(change.new), "children")
-    for explorer.pages.value in "Orderings", "Stepper", "Evidence":
+    for title in "Orderings", "Stepper", "Evidence":
+        turn(explorer, title)
         assert sent == [explorer.waiting, explorer.live]
         assert explorer.waiting.value.count("data-node") == 37
         sent.clear()
@@ -319,7 +335,7 @@ def test_replaced_pages_are_closed():
         for file in b"1 0 0", b"1 1 1", b"1 0 1", b"1 1 0":
             explorer.receive("pair.evid", file)
             list(visit(explorer))
-        explorer.pages.value = "Stepper"
+        turn(explorer, "Stepper")
         explorer.live.controls["evidence"][0].index = 0
         counts.append(len(ipywidgets.widgets.widget._instances))
     assert counts[0] == counts[1]
@@ -333,7 +349,7 @@ def test_the_playground_reads_back_whatever_is_open(name, content, capsys):
     (read_back,) = [source for source in sources if "explorer.evidence" in source]
     explorer = show.explore()
     explorer.receive(name, content)
-    explorer.pages.value = "Eliminate by hand"
+    turn(explorer, "Eliminate by hand")
     explorer.live.click(1)
     exec(read_back, {"ge": ge, "explorer": explorer, "commute": examples.asia()})
     assert "Order: [1]" in capsys.readouterr().out
@@ -342,10 +358,10 @@ def test_the_playground_reads_back_whatever_is_open(name, content, capsys):
 def test_the_structure_page_tests_independence():
     page = show.explore(examples.asia()).live
     page.click("tub")
-    page.action.index = 1
+    page.act(["action", 1])
     page.click("smoke")
     assert "implies that tub is independent of smoke given {}" in page.figure.text
-    page.action.index = 2
+    page.act(["action", 2])
     page.click("xray")
     assert "An active path is tub, either, lung, smoke." in page.figure.text
     page.click("tub")
@@ -356,14 +372,14 @@ def test_the_structure_page_tests_independence():
 
 def test_the_stepper_starts_on_a_query_with_steps_and_names_what_it_pruned():
     explorer = show.explore(examples.asia(), page="Stepper")
-    assert explorer.node.label == "dysp" and "or the evidence: xray." in explorer.figure.text
-    assert show.explore(examples.asia(), {"dysp": "yes"}, "Stepper").node.label == "xray"
+    assert explorer.node == "dysp" and "or the evidence: xray." in explorer.figure.text
+    assert show.explore(examples.asia(), {"dysp": "yes"}, "Stepper").node == "xray"
 
 
 def test_only_an_impossible_state_reads_as_zero():
     model = ge.BayesianNetwork([ge.conditional("a", ["p", "q", "r"], [0.0022, 0.9978, 0])])
     drawn = unescape(show.explore(model, page="Evidence").live.view.value)
-    assert "<.01" in drawn and ">.99" in drawn and drawn.count(">0.00<") == 1
+    assert ">0.00220<" in drawn and ">0.998<" in drawn and drawn.count(">0<") == 1
 
 
 def test_the_orderings_page_gives_the_size_of_the_largest_product():

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import re
+import shutil
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,9 +12,9 @@ import pytest
 
 import graphelim as ge
 from graphelim import display as show
-from graphelim.display.explorer import drawings
 from graphelim.display.explorer.converting import to_python
 from graphelim.display.explorer.draft import Draft
+from graphelim.display.explorer.drawings import Drawing
 from graphelim.inputs.rows import mistyped
 
 MISTYPED = {"1.009": [0.999, 0.01], "0.99": [0.9, 0.09], "1.005": [0.95, 0.055]}
@@ -30,7 +32,8 @@ def network(row):
 
 
 def drawing(row):
-    return Draft().add((0, 0), "a", [*map(str, range(len(row)))]).with_row(0, 0, row)
+    draft = Draft().add((0, 0), "a", [*map(str, range(len(row)))])
+    return draft.with_entries(0, {(0, k): x for k, x in enumerate(row)})
 
 
 @pytest.mark.parametrize("total, row", MISTYPED.items())
@@ -38,7 +41,6 @@ def drawing(row):
     "build",
     [
         network,
-        drawing,
         lambda row: network(np.float32(row)),
         lambda row: ge.hmm([0.5, 0.5], [[1, 0], row], np.eye(2), 2),
         lambda row: network([1, 0]).replace(ge.conditional("a", [0, 1], row)),
@@ -47,6 +49,7 @@ def drawing(row):
 def test_a_mistyped_row_is_refused_with_its_sum(build, total, row):
     with pytest.raises(ge.GraphElimError, match=f"to {total}, not 1"):
         build(row)
+    assert drawing(row).model is None
 
 
 @pytest.mark.parametrize("row", ROUNDED)
@@ -116,55 +119,37 @@ def test_a_row_of_a_file_may_miss_one_by_a_hundredth(name, text):
 def test_a_row_that_is_typed_again_as_the_editor_shows_it_is_accepted():
     row = np.random.default_rng(0).dirichlet(np.ones(9))
     editor = show.explore(network(row), page="Edit").live
-    editor.click("a")
-    for column, text in enumerate(editor.grid.tables[0]["cells"][0]):
-        editor.enter(0, 0, column, text)
-        assert editor.grid.tables[0]["problems"] == [""]
+    for column, text in enumerate(re.findall(r'entry[^>]* value="([^"]*)"', editor.view.value)):
+        editor.act(["entry", 0, 0, column], text)
+        assert editor.draft.model.factors[0].values == pytest.approx(row, abs=1e-14)
+    assert column == 8
 
 
-def test_a_saved_drawing_opens_with_its_mistyped_rows_marked():
-    explorer = show.explore(SAVED)
+def test_a_released_drawing_opens_with_its_mistyped_rows_marked():
+    explorer = show.explore(shutil.copy(SAVED, "drawing-1.json"))
     editor = explorer.live
     assert explorer.model is None and list(explorer.graph.edges) == [("A", "B")]
     assert "needs correction in p(A), p(B | A)" in editor.figure.text
-    editor.click("B")
-    [table] = editor.grid.tables
-    assert table["cells"] == [["0.9", "0.1"], ["0.95", "0.055"]]
-    assert table["problems"] == ["", "Needs correction. The row sums to 1.005, not 1."]
-    editor._save_model()
-    assert "correct" in editor.news.value and not list(Path().glob("model-*"))
-    editor.enter(1, 1, 1, "0.05")
-    editor.enter(0, 0, 1, "0.001")
+    assert "The row for A = yes sums to 1.005, not 1." in editor.view.value
+    editor.act(["download", "model"])
+    assert "correction" in editor.problem and "download=" not in editor.view.value
+    editor.act(["entry", 1, 1, 1], "0.05")
+    editor.act(["entry", 0, 0, 1], "0.001")
     assert explorer.model.tables["A"].values.tolist() == [0.999, 0.001]
-    assert "Every factor is complete" in editor.figure.text
+    again = show.explore()
+    again.live.undo()
+    again.live.undo()
+    before, after = (json.loads(Path(x).read_text()) for x in (SAVED, "drawing-1.json"))
+    assert (after["nodes"], after["tables"]) == (before["nodes"], before["tables"])
 
 
-def test_other_edits_and_saves_keep_the_numbers_of_a_marked_row():
-    draft = drawings.read(SAVED).add((2, 0)).connect("C", "B").with_states("C", ["no", "yes", "z"])
-    draft = draft.with_states("A", ["off", "on"]).with_states("B", ["no", "yes", "maybe"])
-    draft = draft.with_states("B", ["no", "yes"]).remove("C").with_row(1, 0, [0.9, 0.1])
-    drawings.write(draft, Path("again.json"))
-    drawings.write(drawings.read(Path("again.json")), Path("again.json"))
-    before, after = (json.loads(path.read_text())["tables"] for path in (SAVED, Path("again.json")))
-    assert after == before
-
-
-def test_half_filled_rows_do_not_merge_into_one_that_cannot_be_reopened():
-    draft = Draft().add((0, 0)).add((1, 1)).connect("A", "B")
-    draft = draft.with_row(1, 0, [0.5, np.nan]).with_row(1, 1, [np.nan, 0.7])
-    for fewer in draft.remove("A"), draft.disconnect("A", "B"):
-        drawings.write(fewer, Path("fewer.json"))
-        assert np.isnan(drawings.read(Path("fewer.json")).tables[-1].values).all()
+def test_other_edits_keep_the_numbers_of_a_marked_row():
+    draft = Drawing.read(SAVED).draft.add((2, 0)).connect("C", "B")
+    draft = draft.with_states("C", ["no", "yes", "z"]).with_states("A", ["off", "on"])
+    draft = draft.with_states("B", ["no", "yes", "maybe"]).with_states("B", ["no", "yes"])
+    assert draft.remove("C").tables[1].values.tolist() == [[0.9, 0.1], [0.95, 0.055]]
 
 
 def test_numbers_follow_a_state_whose_case_and_place_both_change():
-    draft = drawings.read(SAVED).with_states("A", ["Yes", "No"])
+    draft = Drawing.read(SAVED).draft.with_states("A", ["Yes", "No"])
     assert draft.tables[1].values.tolist() == [[0.95, 0.055], [0.9, 0.1]]
-
-
-def test_a_model_file_is_not_saved_while_a_typed_row_is_not_applied():
-    editor = show.explore(network([0.5, 0.5]), page="Edit").live
-    editor.click("a")
-    editor.enter(0, 0, 0, "0.7")
-    editor._save_model()
-    assert "correct" in editor.news.value and not list(Path().glob("model-*"))

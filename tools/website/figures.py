@@ -10,22 +10,26 @@ import json
 import math
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from dataclasses import replace
 from functools import partial
 from html import escape
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
 import nbformat
 
-from graphelim.display import Figure, Live, Slider, TextBox
+from graphelim.display import Figure, Live, TextBox
 from graphelim.display.cells import values_of
+from graphelim.display.explorer import Explorer
+from graphelim.display.markup import player_html
 from graphelim.display.prediction import Prediction
-from graphelim.display.view import SCRIPT, STATE, View
+from graphelim.display.view import SCRIPT, View
 from graphelim.drawing.figure import Drawable
 
 from . import WEBSITE
@@ -48,7 +52,7 @@ def with_figures(
     paths: Iterable[Path], frames_folder: Path | None = None, frames_url: str = ""
 ) -> dict[Path, nbformat.NotebookNode]:
     """Each notebook with its pictures as HTML. With no folder, the frames are in the page."""
-    paths = list(paths)
+    paths, frames_folder = list(paths), frames_folder and frames_folder.absolute()
     with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
         done = pool.map(partial(_convert, folder=frames_folder, url=frames_url), paths)
         return dict(zip(paths, done))
@@ -57,10 +61,10 @@ def with_figures(
 def _convert(path: Path, folder: Path | None, url: str) -> nbformat.NotebookNode:
     notebook = nbformat.read(path, as_version=4)
     widgets = {}
-    for number, value in values_of(notebook):
-        if isinstance(value, Live):
-            widgets[number] = value
-            html = player_html(value, path.name, number, partial(_address, folder=folder, url=url))
+    for number, value in _values(notebook):
+        if isinstance(value, Live | Explorer):
+            html = _player(value, path.name, number, partial(_address, folder=folder, url=url))
+            widgets |= {number: value} if isinstance(value, Live) else {}
         elif not (html := picture_html(value)):
             continue
         outputs = notebook.cells[number].outputs
@@ -68,6 +72,21 @@ def _convert(path: Path, folder: Path | None, url: str) -> nbformat.NotebookNode
         outputs.append(nbformat.v4.new_output("display_data", {"text/html": html}))
     link_phrases(notebook, widgets)
     return notebook
+
+
+def _values(notebook: nbformat.NotebookNode) -> Iterator[tuple[int, Any]]:
+    with TemporaryDirectory() as empty, chdir(empty):  # or the book would show your own drawing
+        yield from values_of(notebook)
+
+
+def _player(
+    widget: Live | Explorer, notebook: str, cell: int, store: Callable[[bytes], str]
+) -> str:
+    """The starting frame is taken first, as packing moves the sliders."""
+    html = player_html(widget, figure_id(cell), notebook=notebook, cell=cell)
+    if isinstance(widget, Live) and (packed := pack_frames(widget)):
+        return html.replace(" data-", f' data-frames="{escape(store(packed))}" data-', 1)
+    return html
 
 
 def _address(packed: bytes, folder: Path | None, url: str) -> str:
@@ -93,46 +112,11 @@ def picture_html(value: Any) -> str:
     return "".join(f'<div class="ge-figure mathjax_ignore">{x.html()}</div>' for x in figures)
 
 
-def player_html(widget: Live, notebook: str, cell: int, store: Callable[[bytes], str]) -> str:
-    """The controls and the starting frame. The controls are disabled until the script runs."""
-    name, view = figure_id(cell), widget.view
-    start = {key: getattr(view, key) for key in {*STATE, "sliders", "clickable"} - {"value"}}
-    data = {"notebook": notebook, "cell": str(cell), "start": json.dumps(start, sort_keys=True)}
-    described = iter(enumerate(view.sliders))
-    controls = "".join(
-        f'<div class="ge-group">{"".join(_control(s, name, *next(described)) for s in group)}</div>'
-        for group in filter(None, widget.groups)
-    )
-    inside = f'<div class="ge-controls">{controls}</div>'
-    if isinstance(widget, TextBox):
-        inside += (
-            f'<label class="ge-typed"><span>{escape(widget.box.description)}</span><input disabled '
-            f'autocomplete="off" value="{escape(widget.box.value)}"></label>'
-        )
-    inside += f'<div class="ge-view"><div class="ge-stage">{view.value}</div></div>'
-    if widget.fragment:
-        data["fragment"] = widget.fragment
-    if packed := pack_frames(widget):
-        data["frames"] = store(packed)
-    attributes = "".join(f' data-{key}="{escape(x)}"' for key, x in data.items())
-    return f'<div class="ge-live ge-player mathjax_ignore" id="{name}"{attributes}>{inside}</div>'
-
-
-def _control(slider: Slider, figure: str, number: int, about: dict[str, Any]) -> str:
-    """The same structure as ipywidgets gives a slider, so that one style sheet serves both."""
-    return (
-        f'<div class="ge-control{" ge-labelled" * about["labelled"]}" style="{about["style"]}">'
-        f'<label class="widget-label" for="{figure}-{number}">{escape(slider.title)}</label>'
-        f'<div class="slider-container"><input type="range" id="{figure}-{number}" disabled '
-        f'autocomplete="off" max="{len(slider.choices) - 1}" value="{slider.index}"></div>'
-        f'<span class="widget-readout" aria-hidden="true">{escape(slider.label)}</span></div>'
-    )
-
-
 def pack_frames(widget: Live) -> bytes | None:
     """Every frame, with the last slider changing fastest. A refused one is its sentence."""
     counts = [len(slider.choices) for slider in widget.sliders]
-    if widget.view.clickable or isinstance(widget, TextBox) or math.prod(counts) > MAX_POSITIONS:
+    is_used_by_hand = widget.view.clickable or "data-key" in widget.view.value
+    if is_used_by_hand or isinstance(widget, TextBox) or math.prod(counts) > MAX_POSITIONS:
         return None
     for slider in widget.sliders:
         slider.unobserve(widget.redraw, "index")  # one frame for a position, and not one for a move

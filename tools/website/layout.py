@@ -4,7 +4,7 @@ import re
 
 from .pages import Page, element, has_class, heading, wrap
 
-FIGURES = "ge-figure", "ge-player"
+FIGURES = "ge-figure", "ge-player", "ge-explorer"
 
 
 def title_block(page: Page) -> None:

@@ -23,7 +23,7 @@ from .clicking import Clickable
 from .live import WIDGET_BYTES
 
 MAX_BARS = 6
-ROW, BAR = 13, 32
+BAR = 32
 TOO_LARGE_ADVICE = (
     "Observe nodes that cut the graph, or call ge.marginals in a cell, which may use more."
 )
@@ -33,6 +33,8 @@ class Beliefs(Clickable):
     """`evidence` holds the observed states, and `beliefs` the posterior of each node shown."""
 
     advice = "Click or tap a node to observe its next state. After the last it is unobserved again."
+    _row, _digits = 13, 29  # in pixels: the height of a state's row, and the width of its number
+    _written = staticmethod(brief)
 
     def __init__(
         self,
@@ -114,13 +116,13 @@ class Beliefs(Clickable):
         """A node's name, and its state if it is observed. Used when there are no posteriors."""
         width, height = (side - 10 for side in self.places.boxes[v])
         state = str(self.history[-1].get(v, "?"))
-        title = Text(width / 2, ROW / 2, name(v), 0.5, size=SMALL, bold=True)
-        value = Text(width / 2, 2 * ROW - 3, state, 0.5, size=SMALL)
+        title = Text(width / 2, self._row / 2, name(v), 0.5, size=SMALL, bold=True)
+        value = Text(width / 2, 2 * self._row - 3, state, 0.5, size=SMALL)
         return Picture([title, value], width, height, f"{name(v)}: {state}")
 
     def _box(self, v: Variable) -> tuple[float, float]:
-        width = max(self._room[v] + BAR + 36, text_width(name(v), SMALL, bold=True))
-        return width + 16, ROW * (min(self.model.sizes[v], MAX_BARS) + 1) + 12
+        width = max(self._room[v] + BAR + self._digits + 7, text_width(name(v), SMALL, bold=True))
+        return width + 16, self._row * (min(self.model.sizes[v], MAX_BARS) + 1) + 12
 
     def _bars_label(self, v: Variable) -> Picture:
         """A bar for each state. If they are many, the least probable share the last bar."""
@@ -132,19 +134,23 @@ class Beliefs(Clickable):
             top, rest = sorted(ranked[: MAX_BARS - 1]), ranked[MAX_BARS - 1 :]
             groups = [*(groups[i] for i in top), ("others", rest)]
         width, height = (side - 10 for side in self.places.boxes[v])
-        left = (width - BAR - 29 + self._room[v]) / 2
-        shapes: list[Shape] = [Text(width / 2, ROW / 2, name(v), 0.5, size=SMALL, bold=True)]
+        left = (width - BAR - self._digits + self._room[v]) / 2
+        shapes: list[Shape] = [Text(width / 2, self._row / 2, name(v), 0.5, size=SMALL, bold=True)]
         for k, (state, among) in enumerate(groups, 1):
-            y, chance, tick = ROW * k + 2, p[among].sum(), left + BAR * prior[among].sum()
-            shapes += [
-                Text(left - 3, y + ROW / 2, state, 1, size=SMALL),
-                Box(left, y + 2, BAR, ROW - 4, 0, "faint", 0.2),
-                Box(left, y + 2, BAR * chance, ROW - 4, 0, "query"),
-                Line([(tick, y + 1), (tick, y + ROW - 1)]),
-                Text(left + BAR + 4, y + ROW / 2, brief(chance), size=SMALL),
+            y, chance, tick = self._row * k + 2, p[among].sum(), left + BAR * prior[among].sum()
+            row: list[Shape] = [
+                Text(left - 3, y + self._row / 2, state, 1, size=SMALL),
+                Box(left, y + 2, BAR, self._row - 4, 0, "faint", 0.2),
+                Box(left, y + 2, BAR * chance, self._row - 4, 0, "query"),
+                Line([(tick, y + 1), (tick, y + self._row - 1)]),
+                Text(left + BAR + 4, y + self._row / 2, self._written(chance), size=SMALL),
             ]
+            shapes += self._state_row(v, among, Box(0, y, width, self._row), row)
         chances = " ".join(legible(p[among].sum()) for _, among in groups)
         return Picture(shapes, width, height, f"{name(v)}: {chances}")
+
+    def _state_row(self, v: Variable, among: Any, area: Box, shapes: list[Shape]) -> list[Shape]:
+        return shapes
 
 
 def _widths(states: Collection[State]) -> list[float]:

@@ -4,7 +4,9 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from .explorer import Explorer
 from .live import Live
+from .markup import player_html
 from .textbox import TextBox
 from .view import STATE
 
@@ -28,27 +30,50 @@ class Lesson:
 
     def __init__(self, notebook: Mapping[str, Any]) -> None:
         self._values = values_of(notebook)
-        self._widgets: dict[int, Live] = {}
+        self._widgets: dict[int, Live | Explorer] = {}
 
-    def widget(self, cell: int) -> Live:
+    def widget(self, cell: int) -> Live | Explorer:
         while cell not in self._widgets:
             number, value = next(self._values, (None, None))
             if number is None:
                 raise LookupError(f"Cell {cell} of this notebook shows no widget.")
-            if isinstance(value, Live):
+            if isinstance(value, Live | Explorer):
                 self._widgets[number] = value
         return self._widgets[cell]
 
-    def respond(self, cell: int, kind: str, value: Any = None) -> dict[str, Any]:
-        """The widget's view after an event from the browser, or a "slide" to a list of indices."""
-        widget = self.widget(cell)
-        typed = widget.box.value if isinstance(widget, TextBox) else ""
-        if kind == "slide":
-            for slider, index in zip(widget.sliders, value, strict=True):
-                slider.index = index
-        else:
-            widget.respond(kind, value)
-        view = {key: getattr(widget.view, key) for key in STATE}
-        if isinstance(widget, TextBox) and kind != "type" and widget.box.value != typed:
-            view["text"] = widget.box.value  # the widget wrote in its own box
-        return view
+    def respond(self, cell: int, kind: str, value: Any = None, page: str = "") -> dict[str, Any]:
+        """The view after an event from the browser, or a "slide" to a list of indices.
+
+        An event for an explorer may be for its `page`. The reply has both views, or a new page.
+        """
+        whole = self.widget(cell)
+        if isinstance(whole, Live):
+            return _respond(whole, kind, value)
+        before = whole.live
+        if not page:
+            whole.respond(kind, value)
+        reply = _respond(whole.built[page][1], kind, value) if page in whole.built else {}
+        both: dict[str, Any] = {"header": _state(whole)}
+        if whole.live is not before:
+            both["html"] = player_html(whole.live, f"page-of-{cell}", page=whole.page)
+        elif page != whole.page:
+            both["page"] = _state(whole.live)
+        both["saved"] = bool(whole.editor and whole.editor.drawing.path)
+        return reply | {"explorer": both}
+
+
+def _respond(widget: Live, kind: str, value: Any) -> dict[str, Any]:
+    typed = widget.box.value if isinstance(widget, TextBox) else ""
+    if kind == "slide":
+        for slider, index in zip(widget.sliders, value, strict=True):
+            slider.index = index
+    else:
+        widget.respond(kind, value)
+    view = _state(widget)
+    if isinstance(widget, TextBox) and kind != "type" and widget.box.value != typed:
+        view["text"] = widget.box.value  # the widget wrote in its own box
+    return view
+
+
+def _state(widget: Live | Explorer) -> dict[str, Any]:
+    return {key: getattr(widget.view, key) for key in STATE}

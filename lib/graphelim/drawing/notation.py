@@ -42,6 +42,17 @@ def brief(chance: float) -> str:
     return ">.99" if text == "1.00" and _rounded(chance) < 1 else text
 
 
+def significant(chance: float) -> str:
+    """A probability to three significant figures, or more if it would read as 1.
+
+    >>> [significant(x) for x in (0.28417, 0.5, 0.00174, 2e-9, 0.99996, 1, 0)]
+    ['0.284', '0.500', '0.00174', '2.00e-09', '0.99996', '1', '0']
+    """
+    if (rounded := _rounded(chance)) in (0, 1):
+        return f"{rounded:z.0f}"
+    return _below_one(rounded) if f"{rounded:.3g}" == "1" else f"{rounded:#.3g}"
+
+
 def in_full(x: Any) -> str:
     """As `number`, but with no exponent for a value down to 10⁻⁹, as prose writes it.
 

@@ -30,10 +30,11 @@ async function storedFrames(address, sliders, again) {
 
 let failures = 0; // a browser remembers a failed import, so a retry needs another address
 let pythonModule;
-async function python({ notebook, cell }, again) {
+async function python({ notebook, cell, page }, again) {
   const address = new URL(`python.js?${again && !pythonModule ? ++failures : failures}`, SCRIPT);
   const loaded = await import(address).catch((error) => (failures++, Promise.reject(error)));
-  return (pythonModule ??= loaded).connect(notebook, Number(cell), again);
+  const ask = await (pythonModule ??= loaded).connect(notebook, Number(cell), again);
+  return (event) => ask({ ...event, page });
 }
 
 // What the view needs of a widget's model.
@@ -71,7 +72,7 @@ function play(root) {
     root.prepend(add(root, "p", { className: "ge-hint", textContent: NO_PYTHON }));
     return still(el.firstElementChild);
   }
-  const queue = [];
+  const [queue, explorer] = [[], root.closest(".ge-explorer")];
   const queued = (wanted) => queue.some(({ kind }) => kind === wanted);
   let [ask, attempt, busy, watch] = [null, null, false, 0];
 
@@ -81,6 +82,7 @@ function play(root) {
       : python(root.dataset, again));
     own.then(
       (found) => {
+        if (!ask && root.dataset.fragment) queue.unshift({ kind: "refresh" }); // for a saved drawing
         ask ??= found;
         clearTimeout(watch);
         model.update({ waiting: "", failed: false });
@@ -116,6 +118,8 @@ function play(root) {
       const refusal = (error) => (console.error(error), { problem: FAILED, stale: true });
       const state = await Promise.resolve(ask(event)).catch(refusal);
       if ("text" in state && !queued("type")) box.value = state.text;
+      if (state.explorer) showExplorer(explorer, state.explorer);
+      if (event.value?.key?.[0] === "link") root.geOpened = event.value.text;
       const clicks = model.get("clicks") + ["click", "act"].includes(event.kind);
       model.update({ ...state, clicks, typed: queued("type") });
     }
@@ -148,6 +152,7 @@ function play(root) {
     model.update({ typed: true });
     send({ kind: "type", value: box.value });
   });
+  root.geModel = model;
   el.replaceChildren();
   render({ model, el });
   // A slider's keys are its own, and do not change the page or the slide.
@@ -158,8 +163,23 @@ function play(root) {
   if (root.dataset.fragment) followLinks(root, el);
 }
 
-// A link's fragment is data for one widget. It leaves the address once the reader's own changes
-// have been saved, so that a reload shows those.
+// An explorer is two players: its own controls, and the page on show. An event may change both.
+function showExplorer(explorer, { header, page, html, saved }) {
+  const [controls, shown] = explorer.children;
+  const { notebook, cell, fragment } = controls.dataset;
+  controls.geModel.update(header);
+  if (page) shown.geModel.update(page);
+  if (html) {
+    shown.outerHTML = html;
+    Object.assign(explorer.lastChild.dataset, { notebook, cell });
+    play(explorer.lastChild);
+  }
+  // Once a link's network is saved with the reader's changes, a reload should show those.
+  if (saved && controls.geOpened === location.hash && location.hash.startsWith(`#${fragment}`))
+    history.replaceState(null, "", location.pathname);
+}
+
+// A link's fragment is data for one widget.
 function followLinks(root, el) {
   const isOurs = () => location.hash.startsWith(`#${root.dataset.fragment}`);
   const show = () => root.scrollIntoView({ block: "start", behavior: "instant" });
@@ -170,10 +190,6 @@ function followLinks(root, el) {
     if (document.readyState !== "complete") window.addEventListener("load", show);
   }
   window.addEventListener("hashchange", open);
-  root.addEventListener(
-    "ge-saved",
-    () => isOurs() && history.replaceState(null, "", location.pathname),
-  );
   open();
 }
 

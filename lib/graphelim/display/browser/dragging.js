@@ -114,14 +114,14 @@ function dragging(el, stage, send) {
   stage.addEventListener("keydown", (event) => {
     const { target, key } = event;
     if (!target.closest(".ge-canvas") || event.ctrlKey || event.metaKey || event.altKey) return;
-    const parts = all(canvas(), "g[data-key]");
+    const parts = ["[data-drag]", "g[data-key]:not([data-drag])"].flatMap((x) => all(canvas(), x));
     const part = partAt(target) ?? parts.find((x) => x.hasAttribute("data-chosen"));
     const [node, move] = [nodeIn(part), ARROWS[key]];
     if (move && event.shiftKey) node && send(["nudge", nameOf(node), ...move]);
     else if (move) {
       const by = move[0] + move[1];
       const next = parts.at((Math.max(parts.indexOf(part), Math.min(0, -by)) + by) % parts.length);
-      if (next) (next.focus(), send(keyOf(next)));
+      if (next) (next.focus(), send(keyOf(next), "", "key"));
     } else if (key === "Delete" || key === "Backspace")
       send(["delete", ...(partAt(target) ? keyOf(part) : [])]);
     else if (/^n$/i.test(key)) askName(middle(canvas()), ["add"]);

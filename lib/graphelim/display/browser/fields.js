@@ -146,6 +146,8 @@ function fields(stage, act, unanswered, site) {
         input.value = text;
         if (isChosen && input === document.activeElement) input.select();
       }
+      for (const menu of waiting.size ? [] : all(stage, "select"))
+        menu.selectedIndex = [...menu.options].findIndex((x) => x.defaultSelected);
       for (const input of all(stage, "input[type=file]"))
         input.onchange = () =>
           sendFiles([...input.files], input.dataset.limit, send).then(() => (input.value = ""));

@@ -37,7 +37,9 @@ function render({ model, el }) {
   const form = fields(stage, act, () => unanswered().filter((x) => x.key), model.get("site"));
   const settle = dragging(el, stage, form.send);
   el.addEventListener("ge-act", ({ detail }) => form.send(...detail));
-  window.addEventListener("pagehide", form.commit);
+  // A tap on another view's button is reported before it takes the focus from a field here.
+  const leave = ({ target }) => target === document.activeElement || form.commit();
+  for (const kind of ["pagehide", "pointerdown"]) window.addEventListener(kind, leave, true);
 
   function reset() {
     for (const slider of sliders)
@@ -240,7 +242,7 @@ function render({ model, el }) {
   resized();
   return () => {
     resizing.disconnect();
-    window.removeEventListener("pagehide", form.commit);
+    for (const kind of ["pagehide", "pointerdown"]) window.removeEventListener(kind, leave, true);
     for (const slider of sliders) slider.stop();
   };
 }

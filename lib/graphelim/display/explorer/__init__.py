@@ -1,9 +1,9 @@
 """Explore your own model, graph or file.
 
-`widget` switches pages, `files` and `upload` read a file, and `subject` holds the model or
-graph. `structure`, `orderings` and `steps` are pages; the others are the lessons' widgets.
-`editor` is the Edit page. It changes a `draft`, shows it with `canvas` and `grid`, saves it with
-`drawings`, and hands it to the other pages through `converting`.
+`widget` switches pages, under the controls of `header`. `files` reads a file, `links` a link, and
+`subject` holds the model or graph. `structure`, `orderings`, `steps` and `evidence` are pages.
+`editor` is the Edit page. It changes a `draft` by what `typed` reads, shows it with `canvas` and
+`cards`, keeps it and its history with `drawings`, and hands it on through `converting`.
 """
 
 from .widget import Explorer, explore

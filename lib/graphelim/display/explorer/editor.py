@@ -1,242 +1,260 @@
-"""The Edit page: its controls turn clicks and typing into edits of a draft."""
+"""The Edit page: it turns what is dragged, pressed and typed into edits of a drawing."""
 
 import csv
-from collections.abc import Callable, Sequence
-from functools import partial
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import replace
 from html import escape
-from io import StringIO
 from pathlib import Path
-from typing import Any
-
-import ipywidgets
+from tempfile import TemporaryDirectory
 
 from ...drawing.figure import Figure
 from ...drawing.notation import names
+from ...drawing.shapes import as_html
+from ...drawing.svg import to_svg
 from ...errors import GraphElimError
 from ...formats import write_model
-from ..clicking import Clickable
-from ..live import alert
-from . import canvas, drawings
+from ..fields import Key, bar, button, field, tag
+from ..live import Live, alert
+from . import canvas, typed
+from .cards import cards, posteriors
 from .converting import to_python
 from .draft import Draft
-from .grid import Grid
+from .drawings import SUFFIX, Drawing
 
-TOOLS = {
-    "Nodes": "Click a dot to add a node, or a node to set its name, states and numbers.",
-    "Edges": "Click one node and then another to add that edge, or to remove it.",
-    "Move": "Click a node, and then a dot.",
-    "Delete": "Click a node to delete it.",
-}
+POINTER = (
+    "Double-click to add or rename a node. Drag it to move it, or onto another node for an edge."
+)
+KEYS = "N adds a node, arrows choose, Shift and an arrow move, E starts and ends an edge."
+BY_POSITION = "name", "states", "entry"  # keys that hold numbers, which outlast a renaming
 
 
-class Editor(Clickable):
-    """Each edit is written to a file of this drawing's own, and then reported to `changed`."""
+class Editor(Live):
+    """Each edit is saved in the drawing's file, and then reported to `changed`."""
 
-    children: Sequence[ipywidgets.Widget]
-
-    def __init__(self, start: Draft, changed: Callable[[Draft], None]) -> None:
-        self._changed, self._showing = changed, False
-        self.chosen: str | None = None
-        self.file: Path | None = None
-        auto = {"width": "auto"}
-        self.tool = ipywidgets.ToggleButtons(options=[*TOOLS], style={"button_width": "auto"})
-        self.directed = ipywidgets.Checkbox(description="directed", indent=False, layout=auto)
-        self.name = ipywidgets.Text(description="name", continuous_update=False)
-        self.states = ipywidgets.Text(description="states", continuous_update=False)
-        self.reopen = ipywidgets.Dropdown(layout=auto)
-        self.as_python = ipywidgets.ToggleButton(description="Show Python", layout=auto)
-        self.grid, self.news, self.python = Grid(), ipywidgets.HTML(), ipywidgets.HTML()
-        new = ipywidgets.Button(description="New drawing", layout=auto)
-        save = ipywidgets.Button(description="Save model file", layout=auto)
-        self._fields = _row(self.name, self.states)
-        super().__init__(self._frame, start)
-        top = _row(self.tool, self.directed, new, self.reopen)
-        foot = _row(save, self.as_python), self.news, self.python.add_class("ge-python")
-        self.children = [top, *self.children, self._fields, self.grid, *foot]
-        new.on_click(lambda _: self.begin(Draft(self.draft.directed)))
-        save.on_click(lambda _: self._attempt(self._save_model))
-        self.grid.on_msg(lambda _, cell, __: self.enter(*cell))
-        for control, act in {
-            self.tool: lambda _: self._deselect(),
-            self.as_python: lambda _: self.redraw(),
-            self.directed: lambda directed: self._edit(self.draft.with_direction(directed)),
-            self.name: self._rename,
-            self.states: self._set_states,
-            self.reopen: lambda file: self.begin(drawings.read(Path(file))),
-        }.items():
-            control.observe(partial(self._on_change, act), "value")
+    def __init__(self, drawing: Drawing, changed: Callable[["Editor"], None]) -> None:
+        self.drawing, self._changed = drawing, changed
+        self.chosen: tuple[str, ...] = ()  # a node, or an edge's ends
+        self._source: str | None = None  # of an edge that has been started
+        self._as_python, self._unsaved = False, ""
+        self._graph_text = self._news = self._download = ""
+        super().__init__(self._frame)
 
     @property
     def draft(self) -> Draft:
-        draft: Draft = self.history[-1]
-        return draft
-
-    def click(self, v: Any) -> None:
-        """Apply the tool to a node, or to an empty place, which is a (column, row)."""
-        self._attempt(lambda: self._apply_tool(v))
-
-    def enter(self, table: int, row: int, column: int, text: str) -> None:
-        self._set_history(self._with(self.grid.enter(self.draft, table, row, column, text)))
-
-    def begin(self, draft: Draft) -> None:
-        """Turn to another drawing. The present one keeps its file."""
-        self.file = self.chosen = None
-        self.grid.refused.clear()
-        self.history = self._with(draft)
-        self.news.value = ""
-        self.redraw()
-        self._changed(draft)
-
-    def reset(self) -> None:
-        self.begin(self.history[0])
+        return self.drawing.draft
 
     def undo(self) -> None:
-        """Discard the typing of any refused rows, or else take back the last edit."""
-        if self.grid.refused:
-            self.grid.refused.clear()
-            self.redraw()
-        else:
-            super().undo()
+        self.act(["undo"])
 
-    def _apply_tool(self, v: Any) -> None:
-        draft, tool, first = self.draft, self.tool.value, self.chosen
-        if v not in draft.states and tool == "Nodes":
-            draft = draft.add(v)
-            self.chosen = list(draft.states)[-1]
-        elif v not in draft.states:
-            draft, self.chosen = draft.move(first, v) if tool == "Move" and first else draft, None
-        elif tool == "Delete":
-            draft = draft.remove(v)
-        elif tool == "Edges" and first:
-            self.chosen = None
-            join = draft.disconnect if draft.graph.has_edge(first, v) else draft.connect
-            draft = join(first, v)
-        else:
-            self.chosen = v
-        self._edit(draft)
+    def act(self, key: Key, text: str = "", how: str = "") -> None:
+        before, name, problem = self.draft, self.drawing.name, ""
+        self._news = self._download = ""
+        try:
+            if self.drawing.refresh():
+                self._news = "Changes from another tab or cell have been taken up."
+                if key[0] in ("undo", "redo") or (
+                    key[0] in BY_POSITION and _form(before) != _form(self.draft)
+                ):
+                    raise GraphElimError(f"{self._news} Repeat your last edit. {text}".strip())
+            self._forget_what_is_gone()
+            self._apply(key, text, how)
+        except (GraphElimError, OSError, csv.Error) as error:
+            problem = str(error)
+        self._forget_what_is_gone()
+        self.redraw()
+        self.say(problem)
+        self.view.stale = False
+        if self.draft is not before or self.drawing.name != name:
+            self._changed(self)
 
-    def _deselect(self) -> None:
-        self.chosen = None
+    def observe_all(self, evidence: dict[str, str]) -> None:
+        """Keep the evidence that was chosen on another page."""
+        self.drawing.refresh()
+        known = {v: x for v, x in evidence.items() if x in self.draft.states.get(v, ())}
+        self._edit(replace(self.draft, evidence=known), is_work=False)
+        self._forget_what_is_gone()
         self.redraw()
 
-    def _rename(self, text: str) -> None:
-        if self.chosen and text.strip() != self.chosen:
-            draft, self.chosen = self.draft.rename(self.chosen, text.strip()), text.strip()
-            self._edit(draft)
+    def _forget_what_is_gone(self) -> None:
+        graph = self.draft.graph
+        if not (graph.has_edge(*self.chosen) if self.chosen[1:] else {*self.chosen} <= {*graph}):
+            self.chosen = ()
+        self._source = self._source if self._source in graph else None
 
-    def _set_states(self, text: str) -> None:
-        if self.chosen:
-            states = [state.strip() for state in next(csv.reader([text], skipinitialspace=True))]
-            self._edit(self.draft.with_states(self.chosen, states))
+    def _apply(self, key: Key, text: str, how: str) -> None:
+        draft, nodes = self.draft, [*self.draft.states]
+        if key[0] in ("node", "edge", "move", "nudge", "rename", "connect", "observe"):
+            self._require(*key[1 : 3 if key[0] in ("edge", "connect") else 2])
+        match key:
+            case ["node", v] if self._source not in (None, v) and how != "key":
+                self._apply(["connect", self._source, v], "", "")
+            case ["node" | "edge" | "canvas", *ends]:
+                self.chosen = (*ends,)
+            case ["cancel"]:
+                self.chosen, self._source = (), None
+            case ["add", *point]:
+                place = canvas.place_at((point[0], point[1])) if point else None
+                self._edit(canvas.with_node(draft, text.strip() or None, place))
+                self.chosen = ([*self.draft.states][-1],)
+            case ["move", v, x, y]:
+                self._edit(canvas.settled(draft, v, canvas.place_at((x, y))))
+                self.chosen = (v,)
+            case ["nudge", v, dx, dy]:
+                x, y = draft.places[v] + 2 * canvas.SNAP * (dx, dy)
+                self._edit(canvas.settled(draft, v, (x, y)))
+            case ["name" | "rename" as kind, which]:
+                v, new = nodes[which] if kind == "name" else which, text.strip()
+                if new != v:
+                    self._edit(canvas.settled(draft.rename(v, new), new, draft.places[v]))
+                    self.chosen = (new,)
+            case ["join"] if len(self.chosen) != 1:
+                raise GraphElimError("First choose the node at which the edge starts.")
+            case ["join"] if self._source not in (None, self.chosen[0]):
+                self._apply(["connect", self._source, *self.chosen], "", "")
+            case ["join"]:
+                self._source = None if self._source else self.chosen[0]
+            case ["connect", u, v]:
+                self.chosen, self._source = (v,), None
+                self._edit(draft.connect(u, v))
+            case ["delete", *part] if ends := [*(part[1:] or self.chosen)]:
+                self._require(*ends)
+                self._edit(draft.disconnect(*ends) if ends[1:] else draft.remove(*ends))
+            case ["graph"]:
+                self._graph_text = "; ".join(text.splitlines())
+                self._edit(typed.with_graph(draft, text))
+                self._graph_text = ""
+            case ["states", number]:
+                v = nodes[number]
+                self._edit(draft.with_states(v, typed.read_states(text)))
+                if len(draft.states[v]) != len(self.draft.states[v]):
+                    self._news = f"The numbers have been kept. Check them for the states of {v}."
+            case ["entry", i, row, column] if how == "paste":
+                self._edit(typed.with_pasted(draft, i, row, column, text))
+            case ["entry", i, row, column]:
+                self._edit(draft.with_entry(i, row, column, typed.entry(text)))
+            case ["observe", v, state] if state in draft.states[v]:
+                state = None if draft.evidence.get(v) == state else state
+                self._edit(draft.observing(v, state), is_work=False)
+            case ["directed"]:
+                self._edit(draft.undirected() if draft.directed else draft.with_arrows())
+                self._news = "Check the edges and the numbers. Undo brings back the former ones."
+            case ["arrange"]:
+                self._edit(canvas.arranged(draft))
+            case ["undo" | "redo" as way]:
+                self.drawing.step(way == "undo")
+                self._save(is_work=False)
+            case ["title"]:
+                self.drawing.rename(text.strip())
+                self._save()
+            case ["python"]:
+                self._as_python = not self._as_python
+            case ["download", "drawing"]:
+                self._offer(self.drawing.name + SUFFIX, self.drawing.data())
+            case ["download", "model"]:
+                self._offer_model()
 
-    def _on_change(self, act: Callable[[Any], None], change: Any) -> None:
-        if not self._showing:
-            self._attempt(lambda: act(change.new))
+    def _require(self, *nodes: str) -> None:
+        if gone := [v for v in nodes if v not in self.draft.states]:
+            raise GraphElimError(f"There is no node named {gone[0]} now.")
 
-    def _attempt(self, act: Callable[[], None]) -> None:
-        try:
-            act()
-        except (GraphElimError, OSError, csv.Error) as error:
-            self.redraw()
-            self.say(str(error))
-            self.view.stale = False
+    def _edit(self, draft: Draft, is_work: bool = True) -> None:
+        if self.drawing.edit(draft):
+            self._save(is_work)
 
-    def _with(self, draft: Draft) -> list[Draft]:
-        return self.history if draft is self.draft else [*self.history, draft]
+    def _save(self, is_work: bool = True) -> None:
+        """Looking at a model, even with evidence, makes no file. Nor does an empty drawing."""
+        if self.drawing.path or is_work and self.draft.states:
+            try:
+                self.drawing.save()
+                self._unsaved = ""
+            except OSError as error:
+                self._unsaved = f"This drawing cannot be saved here. {error.strerror}. Download it."
 
-    def _edit(self, draft: Draft) -> None:
-        if draft is not self.draft:
-            self.grid.refused.clear()
-        self._set_history(self._with(draft))
+    def _offer(self, name: str, data: bytes) -> None:
+        address = f"data:application/octet-stream;base64,{b64encode(data).decode()}"
+        self._download = tag("a", href=address, download=name, hidden=True, data_auto="click")
 
-    def _set_history(self, history: list[Any]) -> None:
-        before = self.draft
-        super()._set_history(history)
-        if self.draft is not before:
-            self._keep()
-            self._changed(self.draft)
+    def _offer_model(self) -> None:
+        if not self.draft.model:
+            raise GraphElimError(f"A model file needs every number. {self._status()}")
+        name = self.drawing.name + (".bif" if self.draft.directed else ".uai")
+        with TemporaryDirectory() as folder:
+            try:
+                write_model(self.draft.model, path := Path(folder, name))
+            except GraphElimError as error:
+                raise GraphElimError(str(error).replace(str(path), name)) from None
+            self._offer(name, path.read_bytes())
+        self._news = "" if self.draft.directed else "UAI numbers the nodes and states from 0."
 
-    def _keep(self) -> None:
-        try:
-            self.file = self.file or drawings.new_file("drawing-{}.json")
-            drawings.write(self.draft, self.file)
-        except OSError as error:
-            self.news.value = alert(
-                f"This drawing cannot be saved here: {error.strerror}. It will be lost when the "
-                "kernel restarts or another file is opened. Show Python gives a copy to keep."
-            )
-        else:
-            self._tell(f"Every edit is saved in {self.file.name}.")
-
-    def _not_applied(self) -> list[str]:
-        """The titles of the tables with a row that was typed and refused."""
-        return [
-            *dict.fromkeys(self.draft.title(self.draft.tables[i]) for i, _ in self.grid.refused)
-        ]
-
-    def _save_model(self) -> None:
-        if wrong := [*self.draft.to_correct, *self._not_applied()]:
-            self.news.value = alert(f"First correct the marked rows of {names(wrong, 4)}.")
-            return
-        if not (model := self.draft.model):
-            lacking = names(self.draft.unfinished, 4) or "a node"
-            self.news.value = alert(f"A model file needs every number. Still to do: {lacking}.")
-            return
-        path = drawings.new_file("model-{}.bif" if self.draft.directed else "model-{}.uai")
-        try:
-            write_model(model, path)
-        except (GraphElimError, OSError) as error:
-            path.unlink()
-            self.news.value = alert(str(error))
-        else:
-            note = "" if self.draft.directed else " UAI numbers the nodes and states from 0."
-            self._tell(f"The model is saved in {path.name}.{note}")
-
-    def _tell(self, news: str) -> None:
-        self.news.value = f"<p>{escape(news)}</p>"
-
-    def redraw(self, _: Any = None) -> None:
+    def _status(self) -> str:
         draft = self.draft
-        v = self.chosen = self.chosen if self.chosen in draft.states else None
-        self.advice = TOOLS[self.tool.value]
-        self._showing = True
-        try:
-            self.directed.value = draft.directed
-            self.name.value, self.states.value = v or "", _listed(draft.states[v]) if v else ""
-            found = drawings.saved()
-            self.reopen.options = [("Reopen a drawing…", ""), *zip(found, found)]
-            self.reopen.index, self.reopen.layout.display = 0, "flex" if found else "none"
-        finally:
-            self._showing = False
-        self._fields.layout.visibility = "visible" if v else "hidden"
-        self.grid.show(draft, v)
-        self.python.value = f"<pre>{escape(to_python(draft))}</pre>" if self.as_python.value else ""
-        self._picture, self.places = canvas.draw(draft, query=[v] if v else [])
-        super().redraw()
+        if draft.to_correct:
+            return f"A row needs correction in {names(draft.to_correct, 3)}."
+        if draft.unfinished:
+            return f"Numbers are missing from {names(draft.unfinished, 3)}."
+        return "Every factor is complete." if draft.states else "No nodes yet."
 
     def _frame(self) -> Figure:
-        draft, picture = self.draft, self._picture
-        if refused := self._not_applied():
-            return Figure(picture, f"A row is not applied yet in {names(refused, 4)}.")
-        if draft.to_correct:
-            return Figure(picture, f"A row needs correction in {names(draft.to_correct, 4)}.")
-        if draft.unfinished:
-            return Figure(picture, f"Numbers are missing from {names(draft.unfinished, 4)}.")
-        return Figure(picture, "Every factor is complete." if draft.states else "No nodes yet.")
+        self._picture = canvas.draw(self.draft, self.chosen, self._source)
+        return Figure(self._picture, self._status())
+
+    def html(self, figure: Figure) -> str:
+        draft, drawing = self.draft, self.drawing
+        picture, status = self._picture, self._status()
+        svg = to_svg(picture.shapes, picture.width, picture.height, picture.text, themed=True)
+        hint = f"Now choose the other end of the edge from {self._source}." if self._source else ""
+        saved = f"Every edit is saved as {drawing.path.name}." if drawing.path else ""
+        example = "Type edges, as in A -> C <- B, and press Enter"
+        parts = [
+            bar(
+                field(["title"], drawing.name, "Drawing's name", title="Drawing's name"),
+                button(["undo"], "Undo", enabled=bool(drawing.undo)),
+                button(["redo"], "Redo", enabled=bool(drawing.redo)),
+                button(["add"], "Add node"),
+                button(["join"], "Add edge", bool(self._source)),
+                button(["delete"], "Delete", enabled=bool(self.chosen)),
+                button(["arrange"], "Arrange"),
+                button(["directed"], "Directed", draft.directed),
+            ),
+            bar(
+                field(
+                    ["graph"],
+                    self._graph_text,
+                    "Graph as text",
+                    placeholder=example,
+                    data_lines=True,
+                )
+            ),
+            tag(
+                "div",
+                svg.replace('role="img"', 'role="group"', 1),
+                class_="ge-canvas",
+                tabindex=0,
+                role="application",
+                aria_label=f"Canvas. {KEYS}",
+                data_key=["canvas"],
+                data_home=True,
+                data_scroll="canvas",
+            ),
+            tag("p", as_html(hint or POINTER) + tag("span", f" {KEYS}"), class_="ge-hint"),
+            cards(draft, self.chosen),
+            tag("p", as_html(f"{status} {self._news}".strip()), role="status"),
+            posteriors(draft),
+            bar(
+                button(["download", "drawing"], "Download drawing"),
+                button(["download", "model"], "Download model"),
+                button(["python"], "Show Python", self._as_python),
+            ),
+            tag("pre", escape(to_python(draft))) if self._as_python else "",
+            alert(self._unsaved) or tag("p", as_html(saved), class_="ge-hint"),
+            self._download,
+        ]
+        return tag("div", "".join(parts), class_="ge-editor", data_editor=True)
 
     def filename(self) -> str:
-        return "drawing"
+        return self.drawing.name
 
 
-def _row(*controls: ipywidgets.Widget) -> ipywidgets.Box:
-    return ipywidgets.Box(controls, layout={"flex_flow": "row wrap", "grid_gap": "0 10px"})
-
-
-def _listed(states: Sequence[str]) -> str:
-    """States with commas between them. One that has a comma or a quote is quoted."""
-    return ", ".join(_quoted(state) for state in states)
-
-
-def _quoted(state: str) -> str:
-    csv.writer(text := StringIO(), lineterminator="").writerow([state])
-    return text.getvalue()
+def _form(draft: Draft) -> object:
+    return [*draft.states.items()], [table.scope for table in draft.tables]

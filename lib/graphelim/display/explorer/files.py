@@ -1,6 +1,7 @@
 """Reading a file within a widget's memory limit, with errors that name the file."""
 
-from collections.abc import Iterator
+from base64 import b64decode
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,24 @@ from .subject import MAX_NODES
 
 MAX_UPLOADED = 20 * 2**20  # the reader would refuse a text that is much longer
 MAX_READ_BYTES = WIDGET_BYTES - MAX_UPLOADED  # the upload is held while it is read
+
+
+class Upload:
+    """Joins the pieces in which browser/fields.js sends a file, and calls `receive(name, content)`.
+
+    The content is None for a file that is too large. If `receive` returns False, the files chosen
+    with this one are dropped: evidence is for its own model.
+    """
+
+    def __init__(self, receive: Callable[[str, bytearray | None], bool]) -> None:
+        self._receive, self._content, self._accepted = receive, bytearray(), True
+
+    def take(self, name: str, size: int, at: int, is_first: bool, piece: str) -> None:
+        self._content[at:] = b64decode(piece)
+        if size > MAX_UPLOADED or len(self._content) == size or not piece:
+            if self._accepted or is_first:
+                self._accepted = self._receive(name, None if size > MAX_UPLOADED else self._content)
+            self._content.clear()
 
 
 def is_evidence(path: Path) -> bool:

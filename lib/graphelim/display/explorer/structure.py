@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import ipywidgets
 import numpy as np
 
 from ...core.factor import Factor
@@ -20,6 +19,7 @@ from ...errors import GraphElimError
 from ...inputs.names import Variable
 from ..clicking import Clickable
 from ..controls import Slider
+from ..fields import Key, bar, button
 from ..live import Live
 from .subject import Subject
 
@@ -40,38 +40,40 @@ class Structure(Clickable):
     """The graph, with a node's blanket and tables, or the answer to a question of independence."""
 
     advice = "Click a node to see its Markov blanket. Choose a Y too, to test independence."
-    children: Sequence[ipywidgets.Widget]
 
     def __init__(self, subject: Subject, centre: Variable) -> None:
         self.subject = subject
         self._graph, self.places = subject.window(centre)
         self._chosen = centre
-        self.action = ipywidgets.ToggleButtons(options=ACTIONS, style={"button_width": "auto"})
-        self.sheet = ipywidgets.IntSlider(
-            1, 1, 1, description="more of its factors", style={"description_width": "initial"}
-        )
-        self.sheet.layout.width = "min(98%, 480px)"
-        self.tables = ipywidgets.HTML()
+        self.action, self.sheet, self.sheets = 0, 0, 1
         super().__init__(self._frame, Question(centre))
-        self.children = [self.action, *self.children, self.sheet, self.tables]
-        self.sheet.observe(self.redraw, "value")
+
+    def act(self, key: Key, text: str = "", how: str = "") -> None:
+        match key:
+            case ["action", action]:
+                self.action = action
+            case ["sheet", step]:
+                self.sheet += step
+        self.redraw()
 
     def after(self, v: Variable) -> Question:
         """A node has one role at a time. A second click on Y or on a given node clears it."""
         x, y, given = self.history[-1]
         other_y, others = (tuple(u for u in nodes if u != v) for nodes in (y, given))
-        if self.action.index == 0:
+        if self.action == 0:
             return Question(v, other_y, others)
         if v == x:
             raise GraphElimError(f"{name(v)} is X. Choose another X first.")
-        if self.action.index == 1:
+        if self.action == 1:
             return Question(x, () if v in y else (v,), others)
         return Question(x, other_y, others if v in given else (*given, v))
 
     def html(self, figure: Figure) -> str:
-        """The tables go in a widget of their own, directly below the slider that pages them."""
-        self.tables.value = Figure(*figure.rows[3:]).html()
-        return Figure(*figure.rows[:3]).html()
+        actions = (button(["action", i], x, i == self.action) for i, x in enumerate(ACTIONS))
+        place = f"<span>sheet {self.sheet + 1:,} of {self.sheets:,}</span>"
+        turning = bar(button(["sheet", -1], "Previous"), place, button(["sheet", 1], "Next"))
+        graph, tables = Figure(*figure.rows[:3]).html(), Figure(*figure.rows[3:]).html()
+        return bar(*actions) + graph + turning * (self.sheets > 1) + tables
 
     def _frame(self) -> Figure:
         x, y, given = self.history[-1]
@@ -110,10 +112,10 @@ class Structure(Clickable):
             across = POTENTIALS
         pieces = [(title, at) for title, f in own.items() for at in range(0, _rows(f)[1], ROWS)]
         if v != self._chosen:
-            self._chosen, self.sheet.value = v, 1
-        self.sheet.max = max(1, -(-len(pieces) // across))
-        self.sheet.layout.display = "flex" if self.sheet.max > 1 else "none"
-        shown = pieces[across * (self.sheet.value - 1) :][:across]
+            self._chosen, self.sheet = v, 0
+        self.sheets = max(1, -(-len(pieces) // across))
+        self.sheet %= self.sheets
+        shown = pieces[across * self.sheet :][:across]
         pictures = [_table_sheet(own[title], title, at) for title, at in shown]
         return [pictures] if pictures else []
 
