@@ -1,6 +1,6 @@
 """A draft to and from the explorer's subject, and a draft as Python."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -9,7 +9,7 @@ from typing import Any
 from ...core.model import BayesianNetwork
 from ...drawing.layout import Layout
 from ...drawing.notation import name
-from ...inputs.names import Evidence, Variable
+from ...inputs.names import Edge, Evidence, Variable
 from .canvas import arranged, pinned
 from .draft import MAX_ENTRIES, MAX_NODES, MAX_TABLES, STATES, Draft, DraftTable
 from .subject import Subject
@@ -64,6 +64,9 @@ class Drawn(Subject):
     @cached_property
     def layout(self) -> Layout:
         return pinned(self.draft)
+
+    def layout_with(self, added: Sequence[Edge]) -> Layout:
+        return self.layout
 
 
 def to_python(draft: Draft) -> str:

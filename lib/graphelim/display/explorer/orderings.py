@@ -9,6 +9,7 @@ from ...core.plan import Plan
 from ...drawing.charts import plot
 from ...drawing.figure import Figure, Picture
 from ...drawing.graph import draw_graph, legend
+from ...drawing.layout import Layout
 from ...drawing.notation import name, names, number
 from ...drawing.tables import table
 from ...inputs.labels import MAX_AXES
@@ -56,6 +57,12 @@ def orderings(subject: Subject, yours: Sequence[Variable]) -> Live:
         plan = plan_graph(subject.moral, order, sizes) if planned else None
         return [cells for _, cells in order_steps(around, order, sizes)], plan
 
+    @lru_cache(maxsize=1)
+    def layout_for(key: str) -> Layout:
+        plan = follow(key)[1]
+        fill = [edge for step in plan.fill_in for edge in step] if plan else []
+        return subject.layout_with([*subject.moral.edges, *fill])
+
     def frame(key: str, step: int) -> Figure:
         order, (cells, plan) = found[key].order, follow(key)
         scope, _ = next(islice(order_steps(around, order, sizes), step - 1, None))
@@ -82,18 +89,20 @@ def orderings(subject: Subject, yours: Sequence[Variable]) -> Live:
         meanings = legend(
             current="this step", focus="rest of its clique", fill="fill-in", gone="eliminated"
         )
-        return Figure([costs, curve], _graph_at(subject, plan, step), meanings, said)
+        return Figure(
+            [costs, curve], _graph_at(subject, layout_for(key), plan, step), meanings, said
+        )
 
     return Live(
         frame, key=Slider("ordering", list(found)), step=Slider("step", range(1, len(around) + 1))
     )
 
 
-def _graph_at(subject: Subject, plan: Plan, step: int) -> Picture:
+def _graph_at(subject: Subject, layout: Layout, plan: Plan, step: int) -> Picture:
     now = plan.steps[step - 1]
     return draw_graph(
         subject.moral,
-        subject.layout,
+        layout,
         current=[now.variable],
         focus=list(now.scope),
         gone=plan.order[: step - 1],

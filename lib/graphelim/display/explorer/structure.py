@@ -147,6 +147,8 @@ def moral_graph(subject: Subject, centre: Variable) -> Live:
     new = [(a, b) for a, b in subject.moral.edges if not joined(a, b) and not joined(b, a)]
     added, count = [edge for edge in new if moral.has_edge(*edge)], len(new)
 
+    layout = subject.layout_with(new) if subject.whole else layout
+
     def frame(arrows: bool) -> Figure:
         picture = draw_graph(dag if arrows else moral, layout, fill=added)
         return Figure(picture, legend(fill="moral edge"), f"Edges added by moralizing: {count:,}.")

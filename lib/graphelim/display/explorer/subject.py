@@ -1,5 +1,6 @@
 """The explorer's model or graph, the subgraph that is drawn, and the size limits."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations, islice
 
@@ -8,14 +9,16 @@ import networkx as nx
 from ...core.model import Model
 from ...core.moralization import graph_of, undirected
 from ...core.triangulation import state_counts
-from ...drawing.layout import Layout, is_small, part_of
+from ...drawing.layout import MAX_NODES_ROUTED, Layout, is_small, part_of
 from ...drawing.notation import counted
+from ...drawing.routes import MAX_SEARCHED
 from ...errors import GraphElimError, TooLarge
-from ...inputs.names import Variable
+from ...inputs.names import Edge, Variable
 
 MAX_NODES = 5_000
 MAX_EDGES = 25_000
 MAX_STATES = 100_000  # in all: each may become a label or a slider's position
+MAX_EXTRA = 200  # edges that a layout makes room for
 WINDOW_NODES = 16  # nodes drawn of a graph that is too large to draw whole
 
 
@@ -43,6 +46,15 @@ class Subject:
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.graph)
+
+    def layout_with(self, added: Sequence[Edge]) -> Layout:
+        """A layout with room for these edges, in a DAG where their detours would run together."""
+        if not (self.graph.is_directed() and MAX_SEARCHED < len(self.graph) <= MAX_NODES_ROUTED):
+            return self.layout
+        rank = {v: i for i, v in enumerate(nx.topological_sort(self.graph))}
+        graph = nx.DiGraph(self.graph)
+        graph.add_edges_from(sorted(edge, key=rank.__getitem__) for edge in added[:MAX_EXTRA])
+        return Layout(graph)
 
     @property
     def summary(self) -> str:

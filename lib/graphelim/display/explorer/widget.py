@@ -250,7 +250,10 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         offered["Orderings"] = complete, lambda: orderings(subject, complete)
         if subject.whole:
             thing = model or subject.graph
-            offered["Eliminate by hand"] = 0, lambda: eliminate_by_hand(thing, subject.layout)
+            offered["Eliminate by hand"] = (
+                0,
+                lambda: eliminate_by_hand(thing, subject.layout_with([*subject.moral.edges])),
+            )
         if model:
             offered["Stepper"] = (
                 (v, evidence, order),
