@@ -1,214 +1,296 @@
-"""The widget of the drills. Its buttons are part of the frame, and are clicked as nodes are."""
+"""The widget of the drills.
+
+No button moves when it is pressed: those that change the problem or the step stand above it, and
+what the others bring up stands below them.
+"""
 
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from html import escape
+from itertools import count, groupby
 from typing import Any
+from urllib.parse import parse_qsl
 
 from ..core.triangulation import plan_graph
-from ..drawing.document import to_figure
-from ..drawing.figure import Figure, Row
+from ..drawing.document import TablePanel, to_figure
+from ..drawing.figure import Figure, Picture
 from ..drawing.graph import draw_graph
 from ..drawing.layout import Layout
-from ..drawing.notation import names
-from ..drawing.shapes import Runs, as_html
+from ..drawing.shapes import as_html
 from ..drawing.tables import table
+from ..errors import GraphElimError
+from ..inputs.numerals import pasted_cells
 from ..practice import LEVELS, problem
-from ..practice.answers import entries
-from ..practice.problem import ProblemStep
-from .controls import Slider
-from .textbox import TextBox
+from ..practice.attempt import Attempt
+from ..practice.problem import ROLES
+from .fields import Key, bar, button, field, grid, link_field, tag
+from .live import Live
 
 ADVICE = {
     "nodes": "Click a node to mark it, and again to unmark it.",
     "edges": "Click two nodes to add an edge, or to remove it.",
     "order": "Click the nodes in turn.",
-    "options": "Click a factor's name to choose it, and again to drop it.",
-    "numbers": "Type the numbers in the box above, with spaces between. Fractions are fine.",
+    "options": "Click a choice to take it, and again to drop it.",
+    "numbers": "Type decimals, fractions or percentages. Enter checks a full table, and after a "
+    "right answer it goes on to the next step.",
 }
-WORK = [
-    "task",
-    "number",
-    "places",
-    "solution_shown",
-    "clicks",
-    "index",
-    "feedback",
-    "settled",
-    "_judged",
-]
-ACTION, OPTION = 1000, 2000  # the first of the numbers that the browser reports for each
+NUMBER = re.compile(r"[0-9]{1,18}")
 
 
-class Drill(TextBox):
-    """`task` is the problem on show, and `clicks` are those made in its current `step`."""
-
-    _resets_sliders = False
+class Drill(Live):
+    """`attempt` is the work on show. Each level keeps its own."""
 
     def __init__(self, kind: str, level: int, number: int) -> None:
-        self.kind = kind
-        self._other_levels: dict[int, tuple[dict[str, Any], str]] = {}  # work, and typed text
-        self._load(level, number)
-        super().__init__(
-            self._frame, "answer", "", level=Slider("level", LEVELS, level, stepped=False)
-        )
-        self.box.placeholder = "numbers, or #12 to open problem 12"
-        self.children = self.children[1], self.box, *self.children[2:]
+        self.kind, self.fragment = kind, f"drill={kind}&"
+        self._attempts: dict[int, Attempt] = {}
+        self._layouts: dict[Any, Layout] = {}
+        self._popup = ""  # the link, until the next act
+        self._autofocus = False
+        self._open(level, number)
+        super().__init__(self._frame)
         self.view.clickable = True
 
-    def _load(self, level: int, number: int) -> None:
-        self.task, self.level, self.number = problem(self.kind, level, number), level, number
-        self.places, self.solution_shown = Layout(self.task.graph, self.task.places), False
-        self._begin(0)
-
-    def _begin(self, index: int) -> None:
-        self.clicks: list[Any] = []
-        self.index, self.feedback, self.settled = index, "", False
-        self._judged = ""  # the text that the feedback is about
+    @property
+    def attempt(self) -> Attempt:
+        return self._attempts[self.level]
 
     @property
-    def step(self) -> ProblemStep:
-        return self.task.steps[self.index]
+    def _place(self) -> list[int]:
+        """Part of each field's key, so that late typing cannot land in another step."""
+        return [self.level, self.attempt.number % 2**31, self.attempt.index]
 
-    def chosen(self) -> list[Any]:
-        """What the clicks amount to. Choosing something a second time takes it back."""
-        chosen: dict[Any, Any] = {}
-        edges = self.step.kind == "edges"
-        for item in zip(self.clicks[::2], self.clicks[1::2]) if edges else self.clicks:
-            key = frozenset(item) if edges else item
-            if chosen.pop(key, None) is None and not (edges and len(key) == 1):
-                chosen[key] = item
-        return list(chosen.values())
+    def _open(self, level: int, number: int) -> None:
+        opened = problem(self.kind, level, number)
+        if level not in self._attempts or self._attempts[level].number != number:
+            self._attempts[int(level)] = Attempt(opened, int(number))
+        self.level, self._layouts, self.solution_shown = int(level), {}, False
 
-    def actions(self) -> dict[str, Callable[[], None]]:
-        """The label of each button, and what it does."""
-        if asked := re.fullmatch(r"\s*#\s*(\d{1,9})\s*", self.box.value):
-            number = int(asked[1])
-            return {f"Open problem {number}": lambda: self._open(number)}
-        actions = {"Check": self._check, "Show this step": self._reveal}
-        if self.settled and self.index + 1 < len(self.task.steps):
-            actions = {"Next step": self._advance}
-        solution = "Hide the solution" if self.solution_shown else "Worked solution"
-        return actions | {
-            "New problem": lambda: self._open(random.SystemRandom().randrange(1, 100_000)),
-            solution: self._toggle_solution,
-        }
+    def act(self, key: Key, text: str = "", how: str = "") -> None:
+        self._popup, self._autofocus, refusal = "", False, ""
+        try:
+            self._act(key, text, how)
+        except GraphElimError as error:
+            refusal = str(error)
+        self.redraw()
+        if refusal:  # the frame is still right, so it does not fade
+            self.problem = self.view.problem = refusal
 
-    def _check(self) -> None:
-        step = self.step
-        fault = step.judge(self.box.value if step.kind == "numbers" else self.chosen())
-        self.settled, self._judged = not fault, self.box.value
-        self.feedback = f"✗ {fault}" if fault else "✓ Correct."
-        if self.settled and step is self.task.steps[-1]:
-            self.feedback += " That completes the problem."
+    def _act(self, key: Key, text: str, how: str) -> None:
+        attempt = self.attempt
+        match key:
+            case ["check" | "reveal" | "advance" | "undo" | "reset" as method]:
+                getattr(attempt, method)()
+            case ["hint"]:
+                attempt.hinted = True
+            case ["solution"]:
+                self.solution_shown = not self.solution_shown
+            case ["option", option] if option in attempt.step.options:
+                attempt.enter([*attempt.entries, option])
+            case ["cell", i, *place] if place == self._place:
+                self._type(i, text, how)
+            case ["level", level]:
+                self._open(level, self._attempts.get(level, attempt).number)
+            case ["new"]:
+                self._open(self.level, random.SystemRandom().randrange(1, 100_000))
+            case ["number"]:
+                if not NUMBER.fullmatch(text.strip()):
+                    raise GraphElimError("A problem's number has 1 to 18 digits, such as 12.")
+                self._open(self.level, int(text))
+            case ["copy"]:
+                address = f"{self.fragment}level={self.level}&problem={attempt.number}"
+                link = link_field(f"notebooks/practice.html#{address}")
+                inside = link + bar(button(["close"], "Close"))
+                self._popup = tag("div", inside, class_="ge-popup", data_press=self.view.clicks)
+            case ["link"]:
+                self._open(*_read_link(self.kind, text))
 
-    def _reveal(self) -> None:
-        step = self.step
-        self.settled, self.feedback = True, step.reason
-        if step.kind == "numbers":
-            self._judged = step.answer
-            self.box.value = step.answer
+    def _type(self, i: int, text: str, how: str) -> None:
+        attempt = self.attempt
+        entries = list(attempt.entries)
+        if how == "paste":
+            result = attempt.step.result
+            assert result
+            width, rows = len(result.header) - result.labels, pasted_cells(text)
+            if len(rows) == 1 or {*map(len, rows)} == {1} and len(entries) == width:
+                cells = dict(enumerate((x for row in rows for x in row), i))
+            else:
+                cells = {
+                    i + r * width + c: x for r, row in enumerate(rows) for c, x in enumerate(row)
+                }
+            too_wide = len(rows) > 1 and i % width + max(map(len, rows)) > width
+            if too_wide or max(cells, default=0) >= len(entries):
+                raise GraphElimError("What you pasted does not fit the table from this entry.")
+            entries = [cells.get(k, old) for k, old in enumerate(entries)]
         else:
-            edges = step.kind == "edges"
-            self.clicks = [v for edge in step.answer for v in edge] if edges else [*step.answer]
-
-    def _advance(self) -> None:
-        self._begin(self.index + 1)
-        self.box.value = ""
-
-    def _open(self, number: int) -> None:
-        self._load(self.level, number)
-        self.box.value = ""
-
-    def _toggle_solution(self) -> None:
-        self.solution_shown = not self.solution_shown
+            entries[i] = text
+        attempt.enter(entries)
+        if how == "enter" and attempt.can_advance:
+            attempt.advance()
+            self._autofocus = True
+        elif how == "enter" and (all(map(str.strip, entries)) or i == len(entries) - 1):
+            attempt.check()
 
     def receive(self, kind: str, value: Any) -> None:
-        actions = dict(enumerate(self.actions().values(), ACTION))
-        choices: dict[int, Any] = dict(enumerate(self.step.options, OPTION))
-        if self.step.kind in ("nodes", "edges", "order"):
-            choices = dict(enumerate(self.places.centres))
-        if kind == "click" and value in actions:
-            actions[value]()
-        elif kind == "click" and value in choices:
-            self.clicks.append(choices[value])
-            self.feedback, self.settled = "", False
-        elif kind == "undo":
-            self.clicks, self.feedback, self.settled = self.clicks[:-1], "", False
-        elif kind == "reset":
-            self._begin(self.index)
-            self.box.value = ""
-        else:
-            return super().receive(kind, value)
-        self.redraw()
+        if kind in ("undo", "reset"):
+            self.act([kind])
+        elif kind != "click":
+            super().receive(kind, value)
+        elif self.attempt.step.kind in ROLES:
+            nodes = dict(enumerate(self._layout().centres))
+            if value in nodes:
+                self.attempt.enter([*self.attempt.entries, nodes[value]])
+                self.act(["close"])
 
-    def _change_level(self, level: int, text: str) -> str:
-        """Put this level's work aside, and take up the other's. Return its typed text."""
-        self._other_levels[self.level] = {key: getattr(self, key) for key in WORK}, text
-        self._load(level, self.number)
-        work, text = self._other_levels.get(level, ({}, ""))
-        for key, value in work.items():
-            setattr(self, key, value)
-        self.box.value = text
-        return text
+    def _graph(self) -> Any:
+        return self.attempt.step.graph or self.attempt.problem.graph
 
-    def _frame(self, text: str, level: int) -> Figure:
-        if level != self.level:
-            text = self._change_level(level, text)
-        if self.step.kind == "numbers" and text != self._judged:
-            self.feedback, self.settled = "", False
-        step, chosen = self.step, self.chosen()
+    def _layout(self) -> Layout:
+        if (graph := self._graph()) not in self._layouts:
+            self._layouts[graph] = Layout(graph, self.attempt.problem.places)
+        return self._layouts[graph]
+
+    def _drawn(self) -> list[Picture]:
+        """The graph with the answer drawn in, if the step has one."""
+        attempt, graph = self.attempt, self._graph()
+        step, chosen = attempt.step, attempt.answer()
         marks = step.marked(chosen)
-        if step.kind == "edges" and len(self.clicks) % 2:
-            marks["focus"] = self.clicks[-1:]
+        if step.kind == "edges" and len(attempt.entries) % 2:
+            marks["focus"] = attempt.entries[-1:]
         if step.kind == "order":
-            graph = self.task.graph
             fill = plan_graph(graph, [*chosen, *(v for v in graph if v not in chosen)]).fill_in
             marks["fill"] = [edge for edges in fill[: len(chosen)] for edge in edges]
-        pictures = [draw_graph(self.task.graph, self.places, **marks)]
-        pictures += [table(panel.header, panel.rows, panel.title) for panel in step.tables]
-        if step.cells:
-            typed = [entry[:14] for entry in entries(text)] + ["?"] * len(step.cells)
-            pictures.append(table(["entry", "value"], [*zip(step.cells, typed)], "Your answer"))
-        rows: list[Row] = [
-            f"Level {level}, problem {self.number}. {self.task.task}",
-            f"Step {self.index + 1} of {len(self.task.steps)}. {step.prompt}",
-            pictures,
+        return [draw_graph(graph, self._layout(), **marks)] if graph else []
+
+    def _frame(self) -> Figure:
+        """The step as a picture, for the still and for saving."""
+        attempt, step = self.attempt, self.attempt.step
+        panels = [
+            *step.tables,
+            *self._answer_table([x[:14] or "?" for x in attempt.entries] if step.cells else []),
         ]
-        if step.kind == "order":
-            rows.append(f"Your order: {names(chosen) or 'none yet'}")
         self.view.hint = ADVICE[step.kind]
-        return Figure(*rows)
+        self._pictures = self._drawn()
+        return Figure(
+            f"Level {self.level}, problem {attempt.number}. {attempt.problem.task}",
+            f"Step {attempt.index + 1} of {len(attempt.problem.steps)}. {step.prompt}",
+            [*self._pictures, *(table(x.header, x.rows, x.title) for x in panels)],
+        )
+
+    def _answer_table(self, cells: Sequence[str]) -> list[TablePanel]:
+        """The step's own table, if it has one, with these in place of its values."""
+        if not (result := self.attempt.step.result):
+            return []
+        k, position = result.labels, count()
+        rows = [[*row[:k], *(cells[next(position)] for _ in row[k:])] for row in result.rows]
+        return [result._replace(rows=rows)]
 
     def html(self, figure: Figure) -> str:
-        chosen = self.chosen()
-        options = "".join(
-            _button(i, panel.title, f' aria-pressed="{str(option in chosen).lower()}"')
-            for i, (option, panel) in enumerate(zip(self.step.options, self.step.tables), OPTION)
+        attempt, step = self.attempt, self.attempt.step
+        levels = (
+            button(["level", k], str(k), k == self.level, aria_label=f"Level {k}") for k in LEVELS
         )
-        actions = "".join(_button(i, action) for i, action in enumerate(self.actions(), ACTION))
-        solution = to_figure(self.task.solution()).html() if self.solution_shown else ""
-        return (
-            f'{figure.html()}<div class="ge-choices">{options}</div>'
-            f'<div class="ge-choices">{actions}</div>'
-            f'<p class="ge-feedback" role="alert">{escape(self.feedback)}</p>'
-            + solution.replace(" data-node=", " data-shown=")  # its graphs take no clicks
+        number = field(["number"], str(attempt.number), "Problem number", inputmode="numeric")
+        top = bar(
+            tag("span", "Level" + "".join(levels), role="group"),
+            tag("label", f"Problem{number}"),
+            tag("span", button(["new"], "New problem") + button(["copy"], "Copy link")),
         )
+        steps = bar(
+            tag("b", f"Step {attempt.index + 1} of {len(attempt.problem.steps)}"),
+            button(["undo"], "Undo"),
+            button(["reset"], "Reset"),
+            button(
+                ["advance"],
+                "Next step",
+                enabled=attempt.can_advance,
+                class_="ge-main",
+                data_home=True,
+            ),
+        )
+        given = [Figure(self._pictures).html()] if self._pictures else []
+        given += [
+            grid(x.title, x.header, [[*map(escape, row)] for row in x.rows], data_labels=x.labels)
+            for x in step.tables
+        ]
+        actions = bar(
+            button(["check"], "Check", class_=None if attempt.settled else "ge-main"),
+            button(["hint"], "Hint"),
+            button(["reveal"], "Show this step"),
+            button(["solution"], "Worked solution", self.solution_shown),
+        )
+        said = tag("p", escape(attempt.verdict), data_verdict=attempt.verdict[:1])
+        if attempt.hinted:
+            said += tag("p", f"<b>Hint.</b> {as_html(step.hint)}")
+        solution = to_figure(attempt.problem.solution()).html() if self.solution_shown else ""
+        parts = [
+            tag("div", top + self._popup, class_="ge-top"),
+            tag("p", escape(attempt.problem.task)),
+            tag("div", steps, class_="ge-step"),
+            tag("p", escape(step.prompt)),
+            tag("div", "".join(given), class_="ge-given"),
+            tag("div", self._answer_html(), class_="ge-answer"),
+            actions,
+            tag("div", said, class_="ge-feedback", role="status"),
+            tag(
+                "div", solution.replace(" data-node=", " data-shown="), class_="ge-worked"
+            ),  # its graphs take no clicks
+        ]
+        return tag("div", "".join(parts), class_="ge-drill", data_kind=step.kind)
+
+    def _answer_html(self) -> str:
+        attempt, step, chosen = self.attempt, self.attempt.step, self.attempt.answer()
+        if step.kind == "order":
+            return tag("p", escape(f"Your order: {' '.join(chosen) or 'none yet'}"))
+        if step.kind != "numbers":
+            # Without tables, the options are alternatives, and each set of them has a line.
+            lines = groupby(step.options, lambda x: "" if step.tables else x[:3])
+            return "".join(
+                bar(*(button(["option", x], step.options[x], x in chosen) for x in line))
+                for _, line in lines
+            )
+        fields = [
+            field(
+                ["cell", i, *self._place],
+                text,
+                label,
+                data_eager=True,
+                data_cell="stay" if all(map(str.strip, chosen)) else "advance",
+                data_auto="focus" if self._autofocus and not i else None,
+                aria_invalid="true" if i in attempt.fault.cells else None,
+                enterkeyhint="go",
+            )
+            for i, (label, text) in enumerate(zip(step.cells, chosen))
+        ]
+        [panel] = self._answer_table(fields)
+        rows = [[*map(escape, row[: panel.labels]), *row[panel.labels :]] for row in panel.rows]
+        return grid(panel.title, panel.header, rows, data_labels=panel.labels)
 
 
-def _button(number: int, label: Runs, attributes: str = "") -> str:
-    return f'<span data-node="{number}"{attributes}>{as_html(label)}</span>'
+def _read_link(kind: str, fragment: str) -> tuple[int, int]:
+    """The level and the number in a fragment such as #drill=order&level=2&problem=5."""
+    parts = parse_qsl(fragment[:200].removeprefix("#"), keep_blank_values=True)
+    found = dict(parts)
+    if len(parts) != 3 or found.keys() != {"drill", "level", "problem"} or found["drill"] != kind:
+        cause = f"it should end in #drill={kind}&level=2&problem=5, or the like"
+    elif found["level"] not in map(str, LEVELS):
+        cause = "its level is not 1, 2 or 3"
+    elif not NUMBER.fullmatch(found["problem"]):
+        cause = "its problem is not a number of 1 to 18 digits"
+    else:
+        return int(found["level"]), int(found["problem"])
+    raise GraphElimError(f"This link is damaged: {cause}. No problem was opened.")
 
 
 def drill(kind: str, level: int = 1, number: int = 1) -> Drill:
     """Practice problems of one kind, judged step by step.
 
     Parameters:
-        kind: separation, moralization, fill-in, order, elimination, junction-tree or most-probable.
+        kind: factorization, separation, moralization, fill-in, order, elimination, junction-tree,
+            most-probable, sampling, estimation, filtering or decision.
         level, number: the first problem. The levels are 1, 2 and 3.
 
-    >>> drill("moralization", level=2, number=12).step.prompt
+    >>> drill("moralization", level=2, number=12).attempt.step.prompt
     'Add the missing edges.'
     """
     return Drill(kind, level, number)

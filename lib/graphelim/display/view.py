@@ -20,7 +20,7 @@ class View(anywidget.AnyWidget):
     """
 
     _esm = f"{SCRIPT}\nexport default {{ render }};"
-    _css = (BROWSER / "style.css").read_text("utf-8")
+    _css = "\n".join((BROWSER / f"{part}.css").read_text("utf-8") for part in ("style", "drills"))
     value = traitlets.Unicode().tag(sync=True)
     overlay = traitlets.Unicode().tag(sync=True)
     hint = traitlets.Unicode().tag(sync=True)

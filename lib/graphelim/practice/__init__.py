@@ -6,10 +6,20 @@ from random import Random
 
 from ..errors import GraphElimError
 from ..inputs.names import unknown
-from . import independence, messages, orders
+from . import (
+    decision,
+    estimation,
+    factorization,
+    filtering,
+    independence,
+    messages,
+    orders,
+    sampling,
+)
 from .problem import Problem
 
 DRILLS: dict[str, Callable[[Random, int], Problem]] = {
+    "factorization": factorization.factorization,
     "separation": independence.separation,
     "moralization": independence.moralization,
     "fill-in": orders.fill_in,
@@ -17,6 +27,10 @@ DRILLS: dict[str, Callable[[Random, int], Problem]] = {
     "elimination": messages.elimination,
     "junction-tree": orders.join_cliques,
     "most-probable": messages.most_probable,
+    "sampling": sampling.sampling,
+    "estimation": estimation.estimation,
+    "filtering": filtering.filtering,
+    "decision": decision.decision,
 }
 LEVELS = 1, 2, 3
 

@@ -1,96 +1,156 @@
-"""Judging the two common forms of answer: a set, and a line of numbers."""
+"""Judging the two common forms of answer: a set, and a table of numbers."""
 
 import math
-import re
-from collections.abc import Callable, Iterable, Sequence
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ..drawing.notation import counted, name
+import numpy as np
+from numpy.typing import ArrayLike
 
-NUMBER = re.compile(r"-?(\d{1,12}(\.\d{0,20})?|\.\d{1,20})")
+from ..drawing.document import TablePanel, table_of
+from ..drawing.notation import counted, name, number
+from ..drawing.shapes import Runs
+from ..errors import GraphElimError
+from ..inputs.numerals import Numeral, read_number
+from .problem import Fault, ProblemStep
+
 CARRIED = 1e-3  # the relative error that working from four-figure tables can cause
+MAX_EXPLAINED = 3  # wrong choices in one verdict
 
 
-def same_nodes(right: Iterable[Any], why: Callable[[Any], str]) -> Callable[[Any], str]:
+def same_set(
+    right: Iterable[Any], why: Callable[[Any], str], noun: str = "node"
+) -> Callable[[Any], Fault]:
     """A judge of sets. `why(x)` says why x does or does not belong."""
     wanted = set(right)
 
-    def judge(answer: Iterable[Any]) -> str:
-        wrong = sorted(wanted ^ set(answer), key=name)
-        if not wrong:
-            return ""
-        verdict = "Something is missing." if wrong[0] in wanted else "One choice does not belong."
-        more = f" There are {len(wrong)} mistakes in all." if len(wrong) > 1 else ""
-        return f"{verdict} {why(wrong[0])}{more}"
+    def judge(answer: Iterable[Any]) -> Fault:
+        extra, missing = sorted({*answer} - wanted, key=name), sorted(wanted - {*answer}, key=name)
+        said = []
+        if extra:
+            said += [f"{counted(len(extra), noun)} {'do' if extra[1:] else 'does'} not belong."]
+            said += map(why, extra[:MAX_EXPLAINED])
+        if missing:
+            said += [f"{counted(len(missing), noun)} {'are' if missing[1:] else 'is'} missing."]
+        return Fault(" ".join(said), more=why(missing[0]) if missing else "")
 
     return judge
 
 
-def same_edges(right: Iterable[Any], why: Callable[..., str]) -> Callable[[Any], str]:
+def same_edges(right: Iterable[Any], why: Callable[..., str]) -> Callable[[Any], Fault]:
     """A judge of sets of undirected edges. `why` takes an edge's two ends."""
-    judge = same_nodes(map(frozenset, right), lambda edge: why(*sorted(edge)))
-    return lambda answer: judge(map(frozenset, answer))
+    judge = same_set(map(frozenset, right), lambda edge: why(*sorted(edge)), "edge")
+    return lambda answer: judge([*map(frozenset, answer)])
 
 
-def entries(text: str) -> list[str]:
-    """The numbers of a line, as they were typed.
+class Table(NamedTuple):
+    """Some numbers, and how they are laid out."""
 
-    >>> entries("1 / 3, 0.5;25 %")
-    ['1/3', '0.5', '25%']
-    """
-    return re.findall(r"[^\s,;]+", re.sub(r"\s*(/)\s*|\s+(%)", r"\1\2", text))
+    panel: TablePanel
+    values: np.ndarray
 
-
-def value_of(entry: str) -> float | None:
-    """The value of a decimal, a fraction or a percentage, or None for anything else."""
-    top, bar, bottom = re.sub("%$", "/100", entry).partition("/")
-    bottom = bottom if bar else "1"
-    if NUMBER.fullmatch(top) and NUMBER.fullmatch(bottom) and float(bottom):
-        return float(Fraction(top) / Fraction(bottom))
-    return None
+    @property
+    def cells(self) -> list[str]:
+        """A name for each entry, such as "A=0, B=1"."""
+        _, header, rows, labels, _ = self.panel
+        starts = [[f"{v}={x}" if v else x for v, x in zip(header, row[:labels])] for row in rows]
+        ends = [[] if x == "value" else [x] for x in header[labels:]]
+        return [", ".join(start + end) or "value" for start in starts for end in ends]
 
 
-def rounds_to(right: float, entry: str, figures: int = 2) -> bool:
-    """Whether the entry is the value, or the value rounded to at least so many figures.
+def over(title: Runs, states: Mapping[Any, Any], values: ArrayLike) -> Table:
+    """A table laid out as a factor is, with its last variable across."""
+    array = np.reshape(values, [len(x) for x in states.values()])
+    return Table(table_of(states, array, array.size, title), array)
 
-    >>> [rounds_to(1 / 3, entry) for entry in ["2/6", "0.33", "33%", "0.3", "0.34"]]
+
+def named(title: Runs, entries: Mapping[str, float]) -> Table:
+    """Named numbers in a row, or in a column if a phone has no room for the row."""
+    shown = [number(x) for x in entries.values()]
+    panel = TablePanel(title, [*entries], [shown], 0)
+    if len(entries) > 4:
+        panel = TablePanel(title, ["", "value"], [*zip(entries, shown)], 1)
+    return Table(panel, np.array([*entries.values()]))
+
+
+def as_shown(values: np.ndarray) -> np.ndarray:
+    """The values to the four figures that a table shows."""
+    return np.reshape([float(number(x).replace(",", "")) for x in values.flat], values.shape)
+
+
+def rounds_to(right: float, typed: Numeral, figures: int = 2) -> bool:
+    """Whether this is the value, or the value rounded to at least so many figures.
+
+    >>> [rounds_to(1 / 3, read_number(x)) for x in ["2/6", "0.33", "33%", "0.3", "0.34"]]
     [True, True, True, False, False]
     """
-    value, whole = value_of(entry), math.isclose(right, round(right))
-    if value is None:
+    if not math.isfinite(right):
         return False
-    if math.isclose(value, right, rel_tol=1e-9 if whole else CARRIED):
+    if math.isclose(right, round(right), abs_tol=1e-12):
+        return math.isclose(typed.value, round(right))
+    if math.isclose(typed.value, right, rel_tol=CARRIED):
         return True
-    digits = entry.removesuffix("%")
-    if whole or "/" in entry or len(digits.replace(".", "").lstrip("0")) < figures:
-        return False
-    places = len(digits.partition(".")[2]) + (2 if entry.endswith("%") else 0)
-    return abs(value - right) <= 0.5 * 10.0**-places + 1e-12
+    return (typed.figures or 0) >= figures and abs(typed.value - right) <= typed.unit / 2 + 1e-12
 
 
-def unreadable(text: str, count: int) -> str:
-    """Why the text is not a line of so many numbers, or "" if it is."""
-    for entry in entries(text):
-        if value_of(entry) is None:
-            return f"{entry[:30]!r} is not a number. Write, for example, 12, 0.25 or 1/4."
-    if (typed := len(entries(text))) != count:
-        return f"Type {counted(count, 'number')} in the box, with spaces between. It has {typed}."
-    return ""
+def unreadable(texts: Sequence[str]) -> Fault:
+    """Why the texts are not all numbers, if they are not."""
+    errors = {}
+    for i, text in enumerate(texts):
+        try:
+            read_number(text if text.strip() else "0")
+        except GraphElimError as error:
+            errors[i] = str(error)
+    if errors:
+        return Fault(errors[min(errors)], [*errors], is_miss=False)
+    blank = [i for i, text in enumerate(texts) if not text.strip()]
+    return Fault("Fill in every entry." if blank else "", blank, is_miss=False)
 
 
-def same_numbers(right: Sequence[float], why: Sequence[str]) -> Callable[[str], str]:
-    """A judge of a line of numbers. `why` says how each is worked out."""
+def ask(
+    prompt: str,
+    table: Table,
+    working: Sequence[str],
+    hint: Runs,
+    mistakes: Mapping[str, ArrayLike],
+    carried: ArrayLike | None = None,
+    equals: str = " = ",
+    **more: Any,
+) -> ProblemStep:
+    """A step whose answer is typed into a table.
 
-    def judge(text: str) -> str:
-        if fault := unreadable(text, len(right)):
+    Parameters:
+        working: how each entry is worked out. `equals` leads from that to its value.
+        mistakes: the entries that each known mistake gives. A key completes "what you get by".
+        carried: the entries as worked out from rounded tables, which are accepted too.
+    """
+    right, cells = table.values.ravel().tolist(), table.cells
+    near = right if carried is None else np.ravel(carried).tolist()
+    lines = [f"{cell}: {how}" if cells[1:] else how for cell, how in zip(cells, working)]
+
+    def judge(texts: Sequence[str]) -> Fault:
+        if fault := unreadable(texts):
             return fault
-        return " ".join(
-            f"{entry} is rounded too far: give at least two significant figures."
-            if rounds_to(value, entry, figures=1)
-            else f"{entry} is wrong: {working}."
-            for entry, value, working in zip(entries(text), right, why)
-            if not rounds_to(value, entry)
-        )
+        typed = [read_number(text) for text in texts]
+        checks = enumerate(zip(typed, right, near, strict=True))
+        wrong = [i for i, (x, a, b) in checks if not (rounds_to(a, x) or rounds_to(b, x))]
+        if not wrong:
+            return Fault()
+        said = "The marked entries are wrong" if wrong[1:] else "The marked entry is wrong"
+        known = [
+            mistake
+            for mistake, values in mistakes.items()
+            if np.size(values) == len(typed) and all(map(rounds_to, np.ravel(values), typed))
+        ]
+        if known:
+            said += f". Your answer is what you get by {', or by '.join(known)}"
+        elif all(rounds_to(right[i], typed[i], figures=1) for i in wrong):
+            said += ", or given to fewer than two significant figures"
+        return Fault(f"{said}.", wrong, f"{'For' if cells[1:] else 'Here:'} {lines[wrong[0]]}.")
 
-    return judge
+    answer = [number(x).replace(",", "") for x in right]
+    reason = "; ".join(
+        line if how == x else f"{line}{equals}{x}" for line, how, x in zip(lines, working, answer)
+    )
+    shown = {"cells": cells, "result": table.panel, **more}
+    return ProblemStep(prompt, "numbers", answer, f"{reason}.", judge, hint, **shown)

@@ -8,7 +8,7 @@ import networkx as nx
 
 from ..core.separation import active_path, markov_blanket
 from ..drawing.notation import names, pairs
-from .answers import same_edges, same_nodes
+from .answers import same_edges, same_set
 from .graphs import random_dag, shuffled
 from .problem import Problem, ProblemStep
 
@@ -30,7 +30,7 @@ def separation(rng: Random, level: int) -> Problem:
                 task = f"Which nodes does the graph make {given}? "
                 task += f"What is the Markov blanket of {centre}?"
                 steps = [_independent(dag, x, seen, paths), _blanket(dag, centre)]
-                return Problem(task, dag, steps)
+                return Problem(task, dag, steps, asked=[])
 
 
 def _difficulty(dag: nx.DiGraph, x: str, seen: list[str], active: list[str]) -> int:
@@ -84,7 +84,9 @@ def _independent(dag: nx.DiGraph, x: str, seen: list[str], paths: dict[str, Any]
         "nodes",
         right,
         f"The answer is {names(right)}. {' '.join(map(why, paths))}",
-        same_nodes(right, why),
+        same_set(right, why),
+        "A node is d-separated if every path to it is blocked: at an observed non-collider, or at "
+        "a collider that is unobserved and has no observed descendant.",
         {"query": x, "evidence": seen},
     )
 
@@ -106,7 +108,8 @@ def _blanket(dag: nx.DiGraph, x: str) -> ProblemStep:
     right = sorted(map(str, markov_blanket(dag, x)))
     reason = f"The blanket is {names(right)}. {' '.join(map(why, right))}"
     prompt = f"Mark the Markov blanket of {x}."
-    return ProblemStep(prompt, "nodes", right, reason, same_nodes(right, why), {"query": x})
+    hint = "A node's blanket is its parents, its children, and its children's other parents."
+    return ProblemStep(prompt, "nodes", right, reason, same_set(right, why), hint, {"query": x})
 
 
 def moralization(rng: Random, level: int) -> Problem:
@@ -127,5 +130,8 @@ def moralization(rng: Random, level: int) -> Problem:
 
     reason = f"Add {pairs(right, 99)}, and drop the directions. "
     reason += " ".join(why(*edge) for edge in right)
-    step = ProblemStep("Add the missing edges.", "edges", right, reason, same_edges(right, why))
-    return Problem("Which edges does moralization add to this graph?", dag, [step])
+    hint = "Add an edge between every two parents of a node, unless they are adjacent already."
+    step = ProblemStep(
+        "Add the missing edges.", "edges", right, reason, same_edges(right, why), hint
+    )
+    return Problem("Which edges does moralization add to this graph?", dag, [step], asked=[])

@@ -1,21 +1,22 @@
 """The drills with numbers: variable elimination, and the most probable explanation."""
 
 import math
-from itertools import product
 from random import Random
 from typing import Any
 
 import networkx as nx
 
 from ..core.factor import Factor
-from ..drawing.document import TablePanel, table_of
-from ..drawing.notation import arguments, names, number, probability
+from ..drawing.notation import arguments, name, names, probability
 from ..drawing.solution import model_blocks
+from ..drawing.terms import Terms
 from ..examples import random_model
+from ..inputs.numerals import read_number
 from ..queries.tracing import Trace, trace
-from .answers import entries, same_nodes, same_numbers, unreadable, value_of
+from .answers import named, same_set, unreadable
 from .graphs import lettered, shuffled
-from .problem import Problem, ProblemStep
+from .problem import Fault, Problem, ProblemStep
+from .products import Term, multiply, times
 
 # For each level, the shapes of its models. From level 2, the node z is observed.
 SHAPES = [
@@ -28,16 +29,29 @@ Assignment = dict[Any, Any]
 
 def elimination(rng: Random, level: int) -> Problem:
     run = _run(rng, level, maximize=False)
-    steps = [step for i in range(len(run.plan.steps)) for step in _steps(run, i)]
-    task = f"Find {probability(run.posterior.variables, run.evidence)}."
-    return _problem(run, task, [*steps, _posterior(run)])
+    terms, count = _terms(run), len(run.plan.steps)
+    steps = [step(run, terms, i) for i in range(count) for step in (_choice, _message)]
+    goal = probability(run.posterior.variables, run.evidence)
+    last = multiply(
+        "Multiply what is left, and normalize it.",
+        goal,
+        [terms[i] for i in run.plan.left],
+        run.posterior.variables,
+        normalize=True,
+        marks=_marks(run, count),
+    )
+    asked = "For each variable, name the factors that are multiplied, and give the table of the "
+    asked += "message. Then multiply what is left, and normalize it."
+    return _problem(run, f"Find {goal}.", [*steps, last], asked)
 
 
 def most_probable(rng: Random, level: int) -> Problem:
     run = _run(rng, level, maximize=True)
-    steps = [_steps(run, i)[1] for i in range(len(run.plan.steps))]
+    terms = _terms(run)
+    steps = [*(_message(run, terms, i) for i in range(len(run.plan.steps))), _traceback(run, terms)]
     given = f" given {arguments(run.evidence, run.evidence)}" if run.evidence else ""
-    return _problem(run, f"Find a most probable assignment{given}.", [*steps, _traceback(run)])
+    asked = "Give the table of each max-product message, and then trace back."
+    return _problem(run, f"Find a most probable assignment{given}.", steps, asked)
 
 
 def _run(rng: Random, level: int, maximize: bool) -> Trace:
@@ -61,17 +75,22 @@ def _run(rng: Random, level: int, maximize: bool) -> Trace:
             return run
 
 
-def _problem(run: Trace, task: str, steps: list[ProblemStep]) -> Problem:
+def _problem(run: Trace, task: str, steps: list[ProblemStep], asked: str) -> Problem:
     task += f" Eliminate {names(run.plan.order)}, in that order, and do not normalize the messages."
     given = model_blocks(run.model.graph, [(f.states, f.values) for f in run.factors], 16)
-    return Problem(task, run.model.graph, steps, given=given, worked=run._solution(16, 12))
+    return Problem(task, run.model.graph, steps, given=given, asked=[asked])
 
 
-def _panels(run: Trace, numbers: Any) -> list[TablePanel]:
-    return [
-        table_of(run.tables[i].states, run.tables[i].values, 16, run._terms.term(i))
-        for i in numbers
-    ]
+def _terms(run: Trace) -> list[Term]:
+    """The factors at the evidence, and then the messages with their variables in order."""
+    tables, scopes = list(run.tables[: len(run.factors)]), []
+    for step, message in zip(run.plan.steps, run.messages):
+        scope = tuple(sorted(message.variables, key=name))
+        values = message.values.transpose([message.variables.index(v) for v in scope])
+        tables.append(Factor({v: message.states[v] for v in scope}, values))
+        scopes.append((step.variable, scope))
+    terms = Terms(run._terms.factors, run._terms.directed, run.evidence, scopes)
+    return [Term(terms.term(i), table, terms.phrase(i)) for i, table in enumerate(tables)]
 
 
 def _marks(run: Trace, done: int) -> dict[str, Any]:
@@ -84,98 +103,80 @@ def _marks(run: Trace, done: int) -> dict[str, Any]:
     }
 
 
-def _assignments(table: Factor) -> list[Assignment]:
-    return [dict(zip(table.states, states)) for states in product(*table.states.values())]
+def _choice(run: Trace, terms: list[Term], i: int) -> ProblemStep:
+    v, active = run.plan.steps[i].variable, [terms[k] for k in run.plan.active(i)]
+    right = [terms[k].phrase for k in run.plan.steps[i].inputs]
 
+    def why(factor: str) -> str:
+        return f"{v} is {'in' if factor in right else 'not in'} the scope of {factor}."
 
-def _product(run: Trace, inputs: Any, at: Assignment) -> str:
-    return " × ".join(number(run.tables[i][at]) for i in inputs)
-
-
-def _steps(run: Trace, i: int) -> tuple[ProblemStep, ProblemStep]:
-    """Choosing the factors of one step, and filling in its message."""
-    step, message, marks = run.plan.steps[i], run.messages[i], _marks(run, i)
-    v, active = step.variable, {run._terms.phrase(k): k for k in run.plan.active(i)}
-    right = [title for title, k in active.items() if k in step.inputs]
-    choose = ProblemStep(
+    return ProblemStep(
         f"Choose the factors that are multiplied to eliminate {v}.",
         "options",
         right,
         f"The factors with {v} in their scope are {names(right)}.",
-        same_nodes(right, lambda f: f"{v} is {'in' if f in right else 'not in'} the scope of {f}."),
-        marks,
-        options=list(active),
-        tables=_panels(run, active.values()),
-    )
-    cells, working = [], []
-    for at in _assignments(message):
-        terms = [_product(run, step.inputs, at | {v: state}) for state in run.model.states[v]]
-        cells.append(arguments(at, at) or "the message")
-        formula = f"max({', '.join(terms)})" if run.maximize else " + ".join(terms)
-        working.append(f"the entry for {cells[-1]} is {formula}")
-    prompt = f"{'Maximize over' if run.maximize else 'Sum out'} {v}, and fill in the message."
-    values = message.values.ravel().tolist()
-    return choose, _numbers(prompt, cells, values, working, marks, _panels(run, step.inputs))
-
-
-def _numbers(
-    prompt: str,
-    cells: list[str],
-    values: list[float],
-    working: list[str],
-    marks: dict[str, Any],
-    tables: list[TablePanel],
-) -> ProblemStep:
-    reason = "; ".join(f"{how} = {number(x)}" for how, x in zip(working, values))
-    answer, judge = " ".join(f"{x:.10g}" for x in values), same_numbers(values, working)
-    reason = f"{reason[0].upper()}{reason[1:]}."
-    return ProblemStep(prompt, "numbers", answer, reason, judge, marks, cells=cells, tables=tables)
-
-
-def _posterior(run: Trace) -> ProblemStep:
-    every, left = _assignments(run.posterior), run.plan.left
-    terms, cells = [_product(run, left, at) for at in every], [arguments(at, at) for at in every]
-    return _numbers(
-        "Multiply what is left, and normalize it.",
-        cells,
-        run.posterior.values.tolist(),
-        [f"the entry for {c} is {t} / ({' + '.join(terms)})" for c, t in zip(cells, terms)],
-        _marks(run, len(run.plan.steps)),
-        _panels(run, left),
+        same_set(right, why, "factor"),
+        f"Take every factor and message that has {v} in its scope, and no other.",
+        _marks(run, i),
+        options={term.phrase: term.title for term in active},
+        tables=[term.panel for term in active],
     )
 
 
-def _traceback(run: Trace) -> ProblemStep:
+def _message(run: Trace, terms: list[Term], i: int) -> ProblemStep:
+    step, message = run.plan.steps[i], terms[len(run.factors) + i]
+    return multiply(
+        f"{'Maximize over' if run.maximize else 'Sum out'} {step.variable}, and give the message.",
+        message.title,
+        [terms[k] for k in step.inputs],
+        message.factor.variables,
+        [step.variable],
+        maximize=run.maximize,
+        marks=_marks(run, i),
+    )
+
+
+def _traceback(run: Trace, terms: list[Term]) -> ProblemStep:
     """Either state is accepted in a tie, and the later choices are judged given that state."""
     steps = run.plan.steps[::-1]
 
-    def judge(text: str) -> str:
-        if fault := unreadable(text, len(steps)):
+    def scores(k: int, at: Assignment) -> tuple[list[float], str]:
+        """The product for each state of the kth variable, and the same in words."""
+        v, inputs = steps[k].variable, steps[k].inputs
+        rows = [[terms[i].factor[at | {v: state}] for i in inputs] for state in (0, 1)]
+        words = " and ".join(f"{v}={state} scores {times(row)}" for state, row in enumerate(rows))
+        return [
+            *map(math.prod, rows)
+        ], f"Given {arguments(at, at)}, {words}." if at else f"{words}."
+
+    def judge(texts: list[str]) -> Fault:
+        if fault := unreadable(texts):
             return fault
         at: Assignment = {}
-        for step, entry in zip(steps, entries(text)):
-            v, state = step.variable, value_of(entry)
+        for k, (step, text) in enumerate(zip(steps, texts, strict=True)):
+            v, state = step.variable, read_number(text).value
             if state not in (0, 1):
-                return f"The state of {v} is 0 or 1, and not {entry}."
-            chosen, other = at | {v: int(state == 1)}, at | {v: int(state == 0)}
-            low, high = (math.prod(run.tables[i][a] for i in step.inputs) for a in (chosen, other))
-            if low < high * (1 - 1e-9):
-                given = f"Given {arguments(at, at)}, " if at else ""
-                return (
-                    f"{given}{v}={chosen[v]} scores "
-                    f"{_product(run, step.inputs, chosen)}, but {v}={other[v]} scores "
-                    f"{_product(run, step.inputs, other)}, which is more."
-                )
-            at = chosen
-        return ""
+                return Fault(f"The state of {v} is 0 or 1.", [k], is_miss=False)
+            products, words = scores(k, at)
+            if products[int(state)] < max(products) * (1 - 1e-9):
+                given = f", given {arguments(at, at)}" if at else ""
+                return Fault(f"This state of {v} does not attain the maximum{given}.", [k], words)
+            at[v] = int(state)
+        return Fault()
 
+    best: Assignment = {step.variable: run.best[step.variable] for step in steps}
+    working = [scores(k, dict([*best.items()][:k]))[1] for k in range(len(steps))]
+    table = named("Assignment", {str(v): state for v, state in best.items()})
     return ProblemStep(
         "Trace back: give each variable's state, from the last eliminated to the first.",
         "numbers",
-        " ".join(str(run.best[step.variable]) for step in steps),
-        f"A most probable assignment is {arguments(run.best, run.best)}.",
+        [*map(str, best.values())],
+        f"{' '.join(working)} A most probable assignment is {arguments(best, best)}.",
         judge,
+        "Fix the states chosen so far. Give the next variable the state that maximizes the product "
+        "of the factors that were multiplied to eliminate it.",
         {"evidence": run.evidence},
-        cells=[str(step.variable) for step in steps],
-        tables=_panels(run, [i for step in steps for i in step.inputs]),
+        tables=[terms[i].panel for step in steps for i in step.inputs],
+        cells=table.cells,
+        result=table.panel,
     )

@@ -14,9 +14,9 @@ from ..drawing.document import Graph
 from ..drawing.notation import counted, name, names, pairs
 from ..queries.planning import junction_tree
 from ..treewidth import treewidth
-from .answers import same_edges, same_numbers
+from .answers import ask, named, same_edges
 from .graphs import random_mesh, shuffled
-from .problem import Problem, ProblemStep
+from .problem import Fault, Problem, ProblemStep
 
 
 def fill_in(rng: Random, level: int) -> Problem:
@@ -30,18 +30,22 @@ def fill_in(rng: Random, level: int) -> Problem:
             break
     steps = [_fill_step(plan, i) for i in range(len(graph) - 2)]  # the last two can add nothing
     widest = max(plan.steps, key=lambda step: len(step.scope))
-    rule = "the width is the most neighbours that a node has when it is eliminated"
-    last = ProblemStep(
+    v, scope = widest.variable, widest.scope
+    last = ask(
         "What is the width of the order?",
-        "numbers",
-        str(plan.width),
-        f"It is {plan.width}: {_neighbours(widest.variable, widest.scope)}, and no node has more.",
-        same_numbers([plan.width], [f"{rule}, and {_neighbours(widest.variable, widest.scope)}"]),
-        {"fill": [edge for _, edge in added]},
-        cells=["width"],
+        named("", {"width": plan.width}),
+        [f"The largest step is that of {v}: {_neighbours(v, scope)}"],
+        "The width is the most neighbours that a node has when it is eliminated.",
+        {
+            "counting the eliminated node as well as its neighbours": plan.width + 1,
+            "counting the fill-in edges": len(added),
+            "taking the largest degree in the original graph": max(d for _, d in graph.degree),
+        },
+        equals=", so the width is ",
+        marks={"fill": [edge for _, edge in added]},
     )
     task = f"Eliminate {names(plan.order)}, in that order. Find each step's fill-in, and the width."
-    return Problem(task, graph, [*steps, last])
+    return Problem(task, graph, [*steps, last], asked=[])
 
 
 def _neighbours(v: Any, scope: Sequence[Any]) -> str:
@@ -54,9 +58,9 @@ def _fill_step(plan: Plan, i: int) -> ProblemStep:
 
     def why(a: str, b: str) -> str:
         if not {a, b} <= {*scope}:
-            return f"{around} The edge {a}–{b} does not join two of them."
+            return f"The ends of {a}–{b} are not both remaining neighbours of {v}."
         new = (a, b) in right or (b, a) in right
-        return f"{around} {a} and {b} are {'not yet' if new else 'already'} adjacent."
+        return f"The neighbours {a} and {b} are {'not yet' if new else 'already'} adjacent."
 
     earlier = [edge for edges in plan.fill_in[:i] for edge in edges]
     return ProblemStep(
@@ -65,6 +69,7 @@ def _fill_step(plan: Plan, i: int) -> ProblemStep:
         right,
         f"{around} This adds {pairs(right, 99) or 'no edge'}.",
         same_edges(right, why),
+        f"{around} Every two of them must be adjacent. Earlier fill-in counts as an edge.",
         {"current": v, "gone": plan.order[:i], "fill": earlier},
     )
 
@@ -77,26 +82,28 @@ def good_order(rng: Random, level: int) -> Problem:
         if plan_graph(graph, sorted(graph)).width > best.width:
             break
 
-    def judge(order: Sequence[str]) -> str:
+    def judge(order: Sequence[str]) -> Fault:
         if sorted(order) != sorted(graph):
-            return (
-                f"List every node once. Still to go: {names(v for v in graph if v not in order)}."
-            )
+            rest = names(v for v in graph if v not in order)
+            return Fault(f"List every node once. Still to go: {rest}.", is_miss=False)
         for step in plan_graph(graph, order).steps:
             if len(step.scope) > best.width:
                 cause = _neighbours(step.variable, step.scope)
-                return f"Width {best.width} is possible, but {cause}: {len(step.scope)} neighbours."
-        return ""
+                return Fault(
+                    f"A smaller width is possible: {cause}.", more=f"The treewidth is {best.width}."
+                )
+        return Fault()
 
     counts = names(f"{step.variable} {len(step.scope)}" for step in best.steps)
     reason = f"The treewidth is {best.width}. One optimal order is {names(best.order)}. "
     reason += f"The numbers of neighbours at elimination are {counts}."
+    hint = "Try eliminating next a node that adds the fewest edges, or has the fewest neighbours."
     step = ProblemStep(
-        "Choose the nodes in the order of elimination.", "order", best.order, reason, judge
+        "Choose the nodes in the order of elimination.", "order", best.order, reason, judge, hint
     )
     task = "Find an elimination order of the smallest width."
     filled = Graph(graph, {"fill": [edge for edges in best.fill_in for edge in edges]})
-    return Problem(task, graph, [step], worked=[reason, [filled]])
+    return Problem(task, graph, [step], asked=["Give its width too."], worked=[reason, [filled]])
 
 
 def join_cliques(rng: Random, level: int) -> Problem:
@@ -110,32 +117,36 @@ def join_cliques(rng: Random, level: int) -> Problem:
             break
     rng.shuffle(cliques)
 
-    def judge(edges: Sequence[Any]) -> str:
+    def judge(edges: Sequence[Any]) -> Fault:
         joined = nx.empty_graph(cliques)
         joined.add_edges_from(edges)
         if cycles := nx.cycle_basis(joined):
-            return f"A tree has no cycle, but there is one through {names(cycles[0])}."
+            return Fault(f"A tree has no cycle, but there is one through {names(cycles[0])}.")
         if not nx.is_connected(joined):
             needed = counted(len(cliques) - 1, "edge")
-            return f"The cliques are not all connected. A tree on them has {needed}."
+            return Fault(f"The cliques are not all connected. A tree on them has {needed}.")
         for a, b in combinations(cliques, 2):
             for between in nx.shortest_path(joined, a, b):
                 if lost := sorted((a & b) - between):
-                    return (
+                    return Fault(
                         f"{lost[0]} breaks running intersection: it is in {name(a)} and "
                         f"{name(b)}, but not in {name(between)}, on the path between them."
                     )
-        return ""
+        return Fault()
 
     right = list(tree.edges)
     reason = "A spanning tree is a junction tree exactly if its separators have the largest total "
     reason += f"size, here {sum(len(a & b) for a, b in right)}. One is {pairs(right, 99, ' – ')}."
+    hint = (
+        "Add edges in decreasing order of their separators' sizes, and skip any that makes a cycle."
+    )
     turn = 2 * math.pi / len(cliques)
     return Problem(
         f"Join the cliques {names(cliques)} into a junction tree.",
         nx.empty_graph(cliques),
-        [ProblemStep("Add the tree's edges.", "edges", right, reason, judge)],
+        [ProblemStep("Add the tree's edges.", "edges", right, reason, judge, hint)],
         {c: (2.6 * math.sin(i * turn), -1.7 * math.cos(i * turn)) for i, c in enumerate(cliques)},
         given=[],
+        asked=[],
         worked=[reason, [Graph(tree, {})]],
     )
