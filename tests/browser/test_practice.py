@@ -2,53 +2,57 @@
 
 import pytest
 
-from graphelim.practice import problem
+from graphelim.practice import DRILLS, problem
 from lab import jupyterlab
 from served import visitor
 
 
 @pytest.mark.browser
 def test_a_drill_is_answered_by_clicks_keys_and_typing(tmp_path):
+    from playwright.sync_api import expect
+
     with jupyterlab(tmp_path) as open_notebook:
         page = open_notebook("practice")
-        drill = page.locator(".ge-live").nth(4)
+        drill = page.locator(".ge-live").nth(list(DRILLS).index("elimination"))
 
         def button(label):
             return drill.get_by_role("button", name=label, exact=True)
 
-        choose, fill = problem("elimination").steps[:2]
+        choose, fill, third = problem("elimination").steps[:3]
         button("Check").click()
-        drill.get_by_text("Something is missing.").wait_for()
+        drill.get_by_text("is missing.").wait_for()
         for factor in choose.answer:
             button(factor).click()
             drill.get_by_role("button", name=factor, exact=True, pressed=True).wait_for()
         button("Check").press("Enter")
-        button("Next step").wait_for()
-        page.keyboard.press("Enter")
-        drill.get_by_text(fill.prompt).wait_for()
-        drill.get_by_role("textbox").fill("77 1/3")
-        drill.locator("svg text", has_text="1/3").wait_for()
-        button("Check").click()
-        drill.get_by_text("77 is wrong: the entry for").wait_for()
-        button("Show this step").click()
-        button("Next step").wait_for()
-        assert drill.get_by_role("textbox").input_value() == fill.answer
+        drill.get_by_text("Correct.").wait_for()
+        button("Next step").dblclick(delay=100)
+        drill.get_by_label(fill.cells[0]).click()
+        page.keyboard.type("\n".join(fill.answer[::-1]) + "\n")
+        drill.get_by_text("swapping the two entries").wait_for()
+        assert drill.locator("[aria-invalid]").count() == 2
+        button("Show this step").dblclick(delay=100)
+        expect(drill.get_by_label(fill.cells[0])).to_have_value(fill.answer[0])
+        drill.get_by_label(fill.cells[0]).press("Enter")
+        drill.get_by_text(third.prompt).wait_for()
 
 
 @pytest.mark.site
 def test_a_drill_is_answered_in_the_book_at_a_phones_width(site):
+    from playwright.sync_api import expect
+
     with visitor(site) as host:
         page = host.profile()
         page.set_viewport_size({"width": 390, "height": 800})
-        page.goto(f"{host.address}notebooks/practice.html")
-        drill = page.locator(".ge-player").last
-        first, second = problem("most-probable", 1, 12).steps[:2]
-        drill.get_by_role("textbox").fill("#12")
-        drill.get_by_role("button", name="Open problem 12").click()
-        drill.get_by_text("Level 1, problem 12.").wait_for()
-        drill.get_by_role("textbox").fill(first.answer)
-        for label in "Check", "Next step":
-            drill.get_by_role("button", name=label, exact=True).click()
-        drill.get_by_text(second.prompt).wait_for()
-        assert drill.get_by_role("textbox").input_value() == ""
+        page.goto(f"{host.address}notebooks/practice.html#drill=most-probable&level=2&problem=12")
+        drill = page.locator(".ge-player").nth(list(DRILLS).index("most-probable"))
+        each = problem("most-probable", 2, 12)
+        drill.get_by_text(each.task).wait_for()
+        expect(drill.get_by_label("Problem number")).to_have_value("12")
+        for label, text in zip(each.steps[0].cells, each.steps[0].answer):
+            drill.get_by_label(label, exact=True).fill(text)
+        drill.get_by_role("button", name="Check", exact=True).click()
+        drill.get_by_role("button", name="Next step", exact=True).click()
+        drill.get_by_text(each.steps[1].prompt).wait_for()
+        assert drill.locator("[data-cell]").first.input_value() == ""
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -6,8 +6,7 @@ import graphelim as ge
 from graphelim import display as show
 from graphelim.drawing.document import to_figure
 from graphelim.drawing.shapes import plain
-from graphelim.practice import problem
-from graphelim.practice.messages import _steps
+from graphelim.practice.messages import _choice, _terms
 
 
 @pytest.mark.parametrize(
@@ -26,20 +25,11 @@ def test_factors_on_one_scope_have_the_same_distinct_names_everywhere(u, v, expe
     run = ge.trace(model, [v], order=[u])
     assert " ".join(expected) in show.stepper(model, [v], [[u]]).figure.text
     assert " ".join(expected) in to_figure(run._solution(16, 12)).text
-    choose, _ = _steps(run, 0)
-    assert choose.options == [plain(panel.title) for panel in choose.tables] == expected
-
-
-@pytest.mark.parametrize("kind", ["elimination", "most-probable"])
-@pytest.mark.parametrize("level", [1, 2, 3])
-def test_a_drill_shows_no_raw_subscript(kind, level):
-    for number in range(1, 6):
-        for step in problem(kind, level, number).steps:
-            said = [step.prompt, step.reason, *step.cells, step.judge([]) if step.options else ""]
-            assert "_" not in " ".join(said)
+    choose = _choice(run, _terms(run), 0)
+    assert [*choose.options] == [plain(panel.title) for panel in choose.tables] == expected
 
 
 def test_a_message_is_typeset_on_its_button():
     widget = show.drill("elimination")
-    widget._begin(2)
+    widget.attempt.begin(2)
     assert re.search(r'aria-pressed="false">m<sub>[A-Z]</sub>', widget.html(widget.figure))

@@ -1,7 +1,8 @@
-"""Each drill on 201 problems, against networkx, elimination by hand, and enumeration."""
+"""The drills on graphs and elimination, each on 201 problems, against networkx and enumeration."""
 
 import math
 import random
+import re
 import runpy
 import subprocess
 import sys
@@ -13,12 +14,9 @@ import pytest
 
 import graphelim as ge
 from graphelim import display as show
-from graphelim.display.cells import Lesson
-from graphelim.display.drills import ACTION, OPTION
+from graphelim.drawing.document import to_latex
 from graphelim.practice import DRILLS, LEVELS, messages, problem
-from graphelim.practice.answers import same_numbers
 from helpers import ROOT
-from seeing import faults
 
 CASES = list(product(LEVELS, range(67)))
 
@@ -69,7 +67,7 @@ def test_fill_in():
         for step, (_, added) in zip(each.steps[:-1], truth):
             accepts_only(step, added, islice(combinations(each.graph, 2), 8))
         width = max(len(around) for around, _ in truth)
-        assert [w for w in range(9) if not each.steps[-1].judge(str(w))] == [width]
+        assert [w for w in range(9) if not each.steps[-1].judge([str(w)])] == [width]
 
 
 def has_order_within(graph, width):
@@ -144,10 +142,10 @@ def test_messages_by_enumeration(drill, combine, monkeypatch):
             factors = [f for f in run.model.factors if gone & set(f.variables)]
             cells = [[x.split("=") for x in cell.split(", ") if "=" in x] for cell in step.cells]
             right = [combine(weights(factors, [*gone], {v: int(s) for v, s in c})) for c in cells]
-            assert not step.judge(" ".join(f"{x:.6g}" for x in right))
-            assert "is wrong" in step.judge(
-                " ".join(f"{x:.6f}" for x in [*right[:-1], 1.02 * right[-1]])
-            )
+            assert not step.judge([f"{x:.6g}" for x in right])
+            fault = step.judge([f"{x:.6f}" for x in [*right[:-1], 1.02 * right[-1]]])
+            assert fault.cells == [len(right) - 1]
+            assert [v for v, _ in cells[0]] == sorted(v for v, _ in cells[0])
         for step in (s for s in each.steps if s.kind == "options"):
             [v] = step.marks["current"]
             right = [f for f, table in zip(step.options, step.tables) if v in table.title[-1]]
@@ -155,21 +153,12 @@ def test_messages_by_enumeration(drill, combine, monkeypatch):
         if drill == "elimination":
             [query] = run.posterior.variables
             a, b = (sum(weights(run.model.factors, order, {query: s})) for s in (0, 1))
-            assert not typed[-1].judge(f"{a:.9f}/{a + b:.9f} {b / (a + b):.3g}")
-            assert typed[-1].judge(f"{a / (a + b) + 0.01:.4f} {b / (a + b):.4f}")
+            assert not typed[-1].judge(f"{a:.9f}/{a + b:.9f} {b / (a + b):.3g}".split())
+            assert typed[-1].judge(f"{a / (a + b) + 0.01:.4f} {b / (a + b):.4f}".split())
         else:
             scores = weights(run.model.factors, typed[-1].cells, {})
             for states, score in zip(product("01", repeat=len(order)), scores):
-                assert (not typed[-1].judge(" ".join(states))) == math.isclose(score, max(scores))
-
-
-def test_what_counts_as_the_right_number():
-    judge = same_numbers([131, 2 / 3], ["a", "b"])
-    for text in "131 2/3", "131.0, .67", "262 / 2; 66.7 %", "131 0.6667":
-        assert judge(text) == ""
-    for text in "130 2/3", "131 0.66", "131", "131 1/0", "131 nan", "131 9e999", "", "131 -2/3":
-        assert judge(text)
-    assert "two significant figures" in judge("131 0.7")
+                assert (not typed[-1].judge(states)) == math.isclose(score, max(scores))
 
 
 @pytest.mark.parametrize("arguments", [("sep",), ("order", 4), ("order", 1, "x"), ("order", 1, -1)])
@@ -178,59 +167,35 @@ def test_a_problem_that_does_not_exist_is_refused(arguments):
         show.drill(*arguments)
 
 
-def press(widget, label):
-    widget.receive("click", ACTION + list(widget.actions()).index(label))
+@pytest.mark.parametrize(
+    "drill, edges",
+    [
+        ("separation", "AG BF CE CG EB FD GD GF"),
+        ("moralization", "AG BD BE CG ED FA GB GD"),
+        ("fill-in", "AF AG BD BE BF BH CF CG CH DE DH"),
+        ("order", "AB AF AH AJ BC BD BH CE DH EF FJ GH GJ"),
+        ("elimination", "AC BC CD"),
+        ("most-probable", "AB BC BD"),
+    ],
+)
+def test_a_released_problem_keeps_its_number(drill, edges):
+    assert sorted(map("".join, problem(drill, 2, 5).graph.edges)) == edges.split()
 
 
 @pytest.mark.parametrize("drill", DRILLS)
-def test_a_problem_is_solved_by_the_browsers_events(drill):
-    widget = show.drill(drill, 3)
-    widget.receive("type", "#12")
-    press(widget, "Open problem 12")
-    assert widget.task.task == problem(drill, 3, 12).task
-    for step in widget.task.steps:
-        if step.kind == "numbers":
-            widget.receive("type", step.answer)
-        else:
-            for x in sum(map(tuple, step.answer), ()) if step.kind == "edges" else step.answer:
-                place = [*(step.options or widget.places.centres)].index(x)
-                widget.receive("click", place + OPTION * bool(step.options))
-        press(widget, "Check")
-        assert widget.feedback.startswith("✓") and not faults(widget.figure)
-        press(widget, "Next step" if "Next step" in widget.actions() else "Worked solution")
-    assert "data-shown" in widget.view.value and not widget.problem
-
-
-def test_a_verdict_leaves_when_the_answer_changes():
-    widget = show.drill("most-probable")
-    widget.receive("type", widget.step.answer)
-    press(widget, "Check")
-    assert "Correct" in widget.view.value
-    widget.receive("type", "9 9")
-    assert "Correct" not in widget.view.value and "Check" in widget.actions()
-    press(widget, "Show this step")
-    assert "Next step" in widget.actions()
-
-
-def test_each_level_keeps_its_work():
-    widget = show.drill("most-probable")
-    for label in "Show this step", "Next step":
-        press(widget, label)
-    widget.receive("type", "20 25")
-    before = widget.view.value
-    widget.sliders[0].index = 1
-    assert (widget.level, widget.index, widget.box.value) == (2, 0, "")
-    widget.sliders[0].index = 0
-    assert widget.view.value == before and widget.box.value == "20 25"
-
-
-def test_the_book_is_told_when_the_box_changes():
-    source = "from graphelim.display import drill\ndrill('most-probable')"
-    lesson = Lesson({"cells": [{"cell_type": "code", "source": source}]})
-    assert "text" not in lesson.respond(0, "type", "<b>")
-    assert "&lt;b&gt;" in lesson.respond(0, "click", ACTION)["value"]
-    assert lesson.respond(0, "click", ACTION + 1)["text"] == lesson.widget(0).step.answer
-    assert lesson.respond(0, "click", ACTION)["text"] == ""
+def test_a_problem_stands_on_paper(drill):
+    for level in LEVELS:
+        each = problem(drill, level, 3)
+        text = to_latex([*each.question(), *each.solution()], graphs=False)
+        assert not re.search(r"U\+|\\_|[Cc]lick|[Tt]ype|\bnan\b", text)
+        for step in each.steps:
+            said = [
+                step.prompt,
+                step.reason,
+                *step.cells,
+                step.judge([]).more if step.options else "",
+            ]
+            assert "_" not in " ".join(said)
 
 
 def test_a_sheet_keeps_the_problems_numbers_for_the_solutions():

@@ -1,30 +1,23 @@
-"""The widget of the drills.
-
-No button moves when it is pressed: those that change the problem or the step stand above it, and
-what the others bring up stands below them.
-"""
+"""The widget of the drills: what each button, field, click and link does."""
 
 import random
 import re
-from collections.abc import Sequence
-from html import escape
-from itertools import count, groupby
 from typing import Any
 from urllib.parse import parse_qsl
 
 from ..core.triangulation import plan_graph
-from ..drawing.document import TablePanel, to_figure
+from ..drawing.document import to_figure
 from ..drawing.figure import Figure, Picture
 from ..drawing.graph import draw_graph
 from ..drawing.layout import Layout
-from ..drawing.shapes import as_html
 from ..drawing.tables import table
 from ..errors import GraphElimError
 from ..inputs.numerals import pasted_cells
 from ..practice import LEVELS, problem
 from ..practice.attempt import Attempt
 from ..practice.problem import ROLES
-from .fields import Key, bar, button, field, grid, link_field, tag
+from . import drill_forms as forms
+from .fields import Key, bar, button, link_field, tag
 from .live import Live
 
 ADVICE = {
@@ -32,8 +25,7 @@ ADVICE = {
     "edges": "Click two nodes to add an edge, or to remove it.",
     "order": "Click the nodes in turn.",
     "options": "Click a choice to take it, and again to drop it.",
-    "numbers": "Type decimals, fractions or percentages. Enter checks a full table, and after a "
-    "right answer it goes on to the next step.",
+    "numbers": "Fractions are fine. Enter checks, and after a right answer it goes on.",
 }
 NUMBER = re.compile(r"[0-9]{1,18}")
 
@@ -165,10 +157,9 @@ class Drill(Live):
     def _frame(self) -> Figure:
         """The step as a picture, for the still and for saving."""
         attempt, step = self.attempt, self.attempt.step
-        panels = [
-            *step.tables,
-            *self._answer_table([x[:14] or "?" for x in attempt.entries] if step.cells else []),
-        ]
+        panels = list(step.tables)
+        if step.result:
+            panels.append(forms.filled(step.result, [x[:14] or "?" for x in attempt.entries]))
         self.view.hint = ADVICE[step.kind]
         self._pictures = self._drawn()
         return Figure(
@@ -177,94 +168,14 @@ class Drill(Live):
             [*self._pictures, *(table(x.header, x.rows, x.title) for x in panels)],
         )
 
-    def _answer_table(self, cells: Sequence[str]) -> list[TablePanel]:
-        """The step's own table, if it has one, with these in place of its values."""
-        if not (result := self.attempt.step.result):
-            return []
-        k, position = result.labels, count()
-        rows = [[*row[:k], *(cells[next(position)] for _ in row[k:])] for row in result.rows]
-        return [result._replace(rows=rows)]
-
     def html(self, figure: Figure) -> str:
-        attempt, step = self.attempt, self.attempt.step
-        levels = (
-            button(["level", k], str(k), k == self.level, aria_label=f"Level {k}") for k in LEVELS
-        )
-        number = field(["number"], str(attempt.number), "Problem number", inputmode="numeric")
-        top = bar(
-            tag("span", "Level" + "".join(levels), role="group"),
-            tag("label", f"Problem{number}"),
-            tag("span", button(["new"], "New problem") + button(["copy"], "Copy link")),
-        )
-        steps = bar(
-            tag("b", f"Step {attempt.index + 1} of {len(attempt.problem.steps)}"),
-            button(["undo"], "Undo"),
-            button(["reset"], "Reset"),
-            button(
-                ["advance"],
-                "Next step",
-                enabled=attempt.can_advance,
-                class_="ge-main",
-                data_home=True,
-            ),
-        )
-        given = [Figure(self._pictures).html()] if self._pictures else []
-        given += [
-            grid(x.title, x.header, [[*map(escape, row)] for row in x.rows], data_labels=x.labels)
-            for x in step.tables
-        ]
-        actions = bar(
-            button(["check"], "Check", class_=None if attempt.settled else "ge-main"),
-            button(["hint"], "Hint"),
-            button(["reveal"], "Show this step"),
-            button(["solution"], "Worked solution", self.solution_shown),
-        )
-        said = tag("p", escape(attempt.verdict), data_verdict=attempt.verdict[:1])
-        if attempt.hinted:
-            said += tag("p", f"<b>Hint.</b> {as_html(step.hint)}")
-        solution = to_figure(attempt.problem.solution()).html() if self.solution_shown else ""
+        solution = to_figure(self.attempt.problem.solution()) if self.solution_shown else None
         parts = [
-            tag("div", top + self._popup, class_="ge-top"),
-            tag("p", escape(attempt.problem.task)),
-            tag("div", steps, class_="ge-step"),
-            tag("p", escape(step.prompt)),
-            tag("div", "".join(given), class_="ge-given"),
-            tag("div", self._answer_html(), class_="ge-answer"),
-            actions,
-            tag("div", said, class_="ge-feedback", role="status"),
-            tag(
-                "div", solution.replace(" data-node=", " data-shown="), class_="ge-worked"
-            ),  # its graphs take no clicks
+            forms.chooser(self.level, self.attempt.number, self._popup),
+            forms.step(self.attempt, self._pictures, self._place, self._autofocus),
+            forms.judging(self.attempt, solution),
         ]
-        return tag("div", "".join(parts), class_="ge-drill", data_kind=step.kind)
-
-    def _answer_html(self) -> str:
-        attempt, step, chosen = self.attempt, self.attempt.step, self.attempt.answer()
-        if step.kind == "order":
-            return tag("p", escape(f"Your order: {' '.join(chosen) or 'none yet'}"))
-        if step.kind != "numbers":
-            # Without tables, the options are alternatives, and each set of them has a line.
-            lines = groupby(step.options, lambda x: "" if step.tables else x[:3])
-            return "".join(
-                bar(*(button(["option", x], step.options[x], x in chosen) for x in line))
-                for _, line in lines
-            )
-        fields = [
-            field(
-                ["cell", i, *self._place],
-                text,
-                label,
-                data_eager=True,
-                data_cell="stay" if all(map(str.strip, chosen)) else "advance",
-                data_auto="focus" if self._autofocus and not i else None,
-                aria_invalid="true" if i in attempt.fault.cells else None,
-                enterkeyhint="go",
-            )
-            for i, (label, text) in enumerate(zip(step.cells, chosen))
-        ]
-        [panel] = self._answer_table(fields)
-        rows = [[*map(escape, row[: panel.labels]), *row[panel.labels :]] for row in panel.rows]
-        return grid(panel.title, panel.header, rows, data_labels=panel.labels)
+        return tag("div", "".join(parts), class_="ge-drill", data_kind=self.attempt.step.kind)
 
 
 def _read_link(kind: str, fragment: str) -> tuple[int, int]:

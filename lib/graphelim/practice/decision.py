@@ -147,5 +147,6 @@ def _best(
         same_set(right, why, "action"),
         "The best action has the largest entry in its row.",
         options={x: x for x in options},
+        groups={f"D={d}{case}": case for case in cases for d in actions},
         tables=[table],
     )

@@ -103,7 +103,6 @@ def _normalize(
                 counts.reshape(-1, counts.shape[-1]), 0
             ),
             "adding a pseudocount of 1": normalized(counts + 1, -1),
-            "swapping the columns": right[..., ::-1],
             **misplaced(right),
         },
         normalized(as_shown(counts), -1),

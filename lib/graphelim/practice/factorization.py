@@ -42,7 +42,7 @@ def factorization(rng: Random, level: int) -> Problem:
         graph=small,
     )
     steps = [_cpts(dag), *_parameters(dag, sizes), _joint(small, cpts, at), posterior]
-    task = "Factorize a Bayesian network and count its parameters. Then compute in a second one."
+    task = "Factorize a Bayesian network and count its parameters. Then query a second network."
     given: list[Block] = [
         [Graph(dag, {}), *steps[1].tables],
         f"The second network has the edges {pairs(small.edges, 9, ' → ')}, and these CPTs.",
@@ -53,6 +53,7 @@ def factorization(rng: Random, level: int) -> Problem:
 
 def _cpts(dag: nx.DiGraph) -> ProblemStep:
     reasons: dict[str, str] = {}
+    groups: dict[str, str] = {}
     for v in sorted(dag):
         parents = sorted(dag.pred[v])
         wrong = {
@@ -66,6 +67,7 @@ def _cpts(dag: nx.DiGraph) -> ProblemStep:
         }
         wrong[cpt_name(v, parents)] = f"conditions on exactly the parents of {v}"
         reasons |= dict(sorted(wrong.items(), key=lambda x: (len(x[0]), x[0])))
+        groups |= dict.fromkeys(wrong, v)
     right = [cpt_name(v, sorted(dag.pred[v])) for v in sorted(dag)]
     return ProblemStep(
         "Give each node's CPT in the factorization of the joint distribution.",
@@ -75,6 +77,7 @@ def _cpts(dag: nx.DiGraph) -> ProblemStep:
         same_set(right, lambda x: f"{x} {reasons[x]}.", "CPT"),
         "There is one CPT for each node, and it conditions on the node's parents.",
         options={x: x for x in reasons},
+        groups=groups,
     )
 
 

@@ -44,6 +44,7 @@ class ProblemStep:
         answer, reason: one right answer, and why it is right.
         hint: the rule as a sentence, or the formula as a tuple of runs.
         marks, tables: the roles for `draw_graph`, and the tables that the step needs.
+        options, groups: each option's label, and the set of alternatives that it belongs to.
         cells, result: the names of the entries to type, and their table with the right values.
         graph: the one to show, if it is not the problem's.
     """
@@ -56,6 +57,7 @@ class ProblemStep:
     hint: Runs
     marks: Mapping[str, Any] = field(default_factory=dict)
     options: Mapping[str, Runs] = field(default_factory=dict)
+    groups: Mapping[str, str] = field(default_factory=dict)
     tables: Sequence[TablePanel] = ()
     cells: Sequence[str] = ()
     result: TablePanel | None = None

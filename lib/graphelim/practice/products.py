@@ -77,7 +77,13 @@ def misplaced(values: np.ndarray) -> dict[str, np.ndarray]:
     """The right numbers in the wrong cells."""
     if values.shape == (2,):
         return {"swapping the two entries": values[::-1]}
-    return {"transposing the table: its rows and columns are swapped": values.T}
+    if values.ndim < 2:
+        return {}
+    return {
+        "transposing the table": values.T,
+        "swapping the columns": values[..., ::-1],
+        "swapping the rows": values[::-1],
+    }
 
 
 def multiply(
