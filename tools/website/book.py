@@ -88,7 +88,6 @@ def finish(folder: Path) -> None:
         layout.fold_code(page)
         references.link_lessons(page, lessons, mentions)
         if page.lesson:
-            references.link_drills(page, book["notebooks/practice.html"])
             glossary.link_terms(page, book["docs/glossary.html"], mentions)
             layout.fold_optional(page)
         (folder / page.path).write_text(str(page.html), "utf-8")

@@ -19,6 +19,7 @@ BOXES = {
     "explanation": "ge-explanation no-search",
     "caption": "ge-caption",
 }
+DRILL_LINK = re.compile(r"\(practice\.ipynb#[\w-]+\)")
 FENCE = "`" * 6  # longer than any that a cell holds
 
 
@@ -58,6 +59,8 @@ def readable(cells: list[NotebookNode], live: str) -> Iterator[NotebookNode]:
             or (cell is first_code and cell.source.startswith(("import ", "from ")))
         ):
             continue
+        # JupyterLab's anchors keep a heading's capitals, and the book's do not.
+        cell.source = DRILL_LINK.sub(lambda found: found[0].lower(), cell.source)
         if "predict" in tags:
             tags.append("remove-input")
         if graded.get("grade") and cell.cell_type == "code" and not graded["solution"]:

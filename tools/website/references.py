@@ -1,4 +1,4 @@
-"""Plain references to lessons, exercises, sections and drills, turned into links."""
+"""Plain references to lessons, exercises and sections, turned into links."""
 
 import re
 from collections.abc import Mapping
@@ -61,14 +61,3 @@ def beside(node: Tag) -> tuple[str, str]:
     """The text before and after a part of a paragraph."""
     before = "".join(x.get_text() for x in reversed(list(node.previous_siblings)))
     return before, "".join(x.get_text() for x in node.next_siblings)
-
-
-def link_drills(page: Page, practice: Page) -> None:
-    """In a paragraph that links to the practice notebook, link each drill that it names."""
-    drills = {heading(x).lower(): x["id"] for x in practice.article.section("section")}
-    names = re.compile("|".join(map(re.escape, drills)))
-    for a in page.article("a", href="practice.html"):
-        if first := names.search(a.parent.get_text()):
-            a["href"] += f"#{drills[first[0]]}"
-        for text in prose(a.parent):
-            link_matches(text, names, lambda x: link(page.address(practice, drills[x[0]]), x[0]))
