@@ -15,7 +15,7 @@ class Attempt:
     >>> attempt.enter(attempt.step.answer)
     >>> attempt.check()
     >>> attempt.verdict
-    '✓ Correct.'
+    '✓ Correct. Press Next step, above.'
     """
 
     def __init__(self, problem: Problem, number: int) -> None:
@@ -76,9 +76,8 @@ class Attempt:
         if fault.is_miss:
             self._misses.add(self._meaning(answer))
         if not fault:
-            self.verdict = "✓ Correct." + (
-                "" if self.can_advance else " That completes the problem."
-            )
+            rest = "Press Next step, above." if self.can_advance else "That completes the problem."
+            self.verdict = f"✓ Correct. {rest}"
         elif fault.is_miss and len(self._misses) > 1:
             self.verdict, self.hinted = f"✗ {fault} {fault.more}".strip(), True
         else:
