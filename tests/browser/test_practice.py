@@ -3,7 +3,7 @@
 import pytest
 
 from graphelim.practice import DRILLS, problem
-from lab import jupyterlab
+from lab import jupyterlab, write_notebook
 from served import visitor
 
 
@@ -12,8 +12,9 @@ def test_a_drill_is_answered_by_clicks_keys_and_typing(tmp_path):
     from playwright.sync_api import expect
 
     with jupyterlab(tmp_path) as open_notebook:
-        page = open_notebook("practice")
-        drill = page.locator(".ge-live").nth(list(DRILLS).index("elimination"))
+        write_notebook(tmp_path, "one", "from graphelim.display import drill\ndrill('elimination')")
+        page = open_notebook("one")
+        drill = page.locator(".ge-live")
 
         def button(label):
             return drill.get_by_role("button", name=label, exact=True)
