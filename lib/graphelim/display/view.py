@@ -8,6 +8,7 @@ import traitlets
 BROWSER = files(__package__) / "browser"
 PARTS = "elements", "keys", "fit", "pane", "motion", "sliders", "fields", "dragging", "view"
 SCRIPT = "\n".join((BROWSER / f"{part}.js").read_text("utf-8") for part in PARTS)  # one scope
+STYLES = "style", "drills", "explorer"
 STATE = "value", "overlay", "hint", "problem", "stale", "positions"
 
 
@@ -20,7 +21,7 @@ class View(anywidget.AnyWidget):
     """
 
     _esm = f"{SCRIPT}\nexport default {{ render }};"
-    _css = "\n".join((BROWSER / f"{part}.css").read_text("utf-8") for part in ("style", "explorer"))
+    _css = "\n".join((BROWSER / f"{part}.css").read_text("utf-8") for part in STYLES)
     value = traitlets.Unicode().tag(sync=True)
     overlay = traitlets.Unicode().tag(sync=True)
     hint = traitlets.Unicode().tag(sync=True)

@@ -181,7 +181,13 @@ function showExplorer(explorer, { header, page, html, saved }) {
 
 // A link's fragment is data for one widget.
 function followLinks(root, el) {
-  const isOurs = () => location.hash.startsWith(`#${root.dataset.fragment}`);
+  const takers = all(document, "[data-fragment]");
+  const starts = (text) => location.hash.startsWith(`#${text}`);
+  // The first widget of a kind refuses a link that names none of them.
+  const taker = () =>
+    takers.find((x) => starts(x.dataset.fragment)) ??
+    takers.find((x) => starts(x.dataset.fragment.replace(/=.*/, "=")));
+  const isOurs = () => taker() === root;
   const show = () => root.scrollIntoView({ block: "start", behavior: "instant" });
   function open() {
     if (!isOurs()) return;
