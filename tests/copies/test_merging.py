@@ -403,6 +403,20 @@ def test_a_note_below_a_blank_proof_never_replaces_a_written_one():
     assert [*offered(here, there).values()] == [["proof"], ["proof", "note"]]
 
 
+@pytest.mark.parametrize(
+    "key, draft",
+    [("least_cost", "def least_cost(x): return 1"), ("which_laws", "It uses two laws.")],
+)
+def test_a_draft_that_was_moved_into_the_answers_cell_follows(key, draft):
+    here, there = published(SET), answered(published(SET), **{key: draft})
+    cell = answer_cells(here)[key]
+    here["cells"].insert(here["cells"].index(cell) + 1, added := new_cell(draft, cell["cell_type"]))
+    for copies in (here, there), (there, here):
+        assert [*map(text, merged(SET, *copies).notebook["cells"])] == [*map(text, there["cells"])]
+    added["source"] = f"{draft} + 1"
+    assert [*offered(there, here).values()] == [[draft], [added["source"]]]
+
+
 def test_notes_beside_a_blank_are_never_offered_in_place_of_an_answer():
     stub = text(answer_cells(published(SET))["least_cost"])
     notes = answered(published(SET), least_cost=[stub, "added"])

@@ -46,6 +46,7 @@ class Answer:
         """A digest of what the student wrote, or "" if that is nothing."""
         parts = [
             (source(x.cell).strip().splitlines(), x.cell.get("attachments") or {})
+            + ("in the answer's cell",) * x.is_answer
             for _, x in self.written
         ]
         return digest(parts) if parts else ""

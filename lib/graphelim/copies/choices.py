@@ -3,9 +3,10 @@
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from .answers import Answer, Original, interleaved
-from .matching import Match
+from .matching import Match, defined
 from .notebooks import Cell, Notebook, digest, source
 
 Copy = tuple[str, Notebook]  # with a label by which the student knows it
@@ -90,8 +91,13 @@ def between(key: str, title: str, options: Options) -> tuple[Choice, list[Answer
     if len(left) == 2:
         both = _both(left[0][1], left[1][1])
         left = [x for x in left if not _is_blank_beside(x[1], [y for _, y in left + both])] + both
-    shown = [(label, [x.cell for _, x in answer.written]) for label, answer in left]
+    shown = [(label + _blankness(x), [y.cell for _, y in x.written]) for label, x in left]
     return Choice(digest(key, [*options]), title, shown), [answer for _, answer in left]
+
+
+def _blankness(answer: Answer) -> str:
+    is_blank = answer.is_question and not any(x.is_answer for _, x in answer.written)
+    return " (in added cells, with the answer's own cell blank)" * is_blank
 
 
 def _is_blank_beside(answer: Answer, others: list[Answer]) -> bool:
@@ -101,7 +107,8 @@ def _is_blank_beside(answer: Answer, others: list[Answer]) -> bool:
         return x.is_answered and any(at == "own" for at, _ in x.written)
 
     is_code = any(at == "own" and x.cell["cell_type"] == "code" for at, x in answer.cells)
-    is_blank = not (answer.is_answered if is_code else is_written(answer))
+    is_draft = any(_sources(x) == _sources(answer) for x in others if is_written(x))
+    is_blank = not is_written(answer) and (is_draft or not (is_code and answer.is_answered))
     return is_blank and any(x.is_question and is_written(x) and includes(x, answer) for x in others)
 
 
@@ -127,9 +134,18 @@ def _is_same(one: Match, other: Match) -> bool:
     """Whether these are versions of one cell. Some editors replace ids, but an extension shows."""
     if one.key and other.key:
         return one.key == other.key
+    if (one.is_answer or other.is_answer) and _is_draft(source(one.cell), source(other.cell)):
+        return True
     short, long = sorted((source(x.cell).strip() for x in (one, other)), key=len)
     is_extended = not one.key and not other.key and re.match(rf"{re.escape(short)}\W*\s", long)
     return short == long or bool(is_extended) or _own_id(one) == _own_id(other) != ""
+
+
+def _is_draft(one: str, other: str) -> bool:
+    """Whether an answer and a cell beside it define the same name, or share most of their words."""
+    words = one.split(), other.split()
+    is_alike = min(map(len, words)) > 2 and SequenceMatcher(None, *words).ratio() > 0.6
+    return is_alike or bool({*defined(one)} & {*defined(other)})
 
 
 def _sources(answer: Answer) -> frozenset[str]:
