@@ -13,15 +13,14 @@ from typing import NamedTuple
 import networkx as nx
 
 import graphelim as ge
-from graphelim import examples, practice
-from graphelim.drawing.document import Heading, to_latex
-from graphelim.drawing.latex import PREAMBLE
+from graphelim import examples
+from graphelim.papers.exam import sheets, write_exam
+from graphelim.papers.questions import add_drills_option
 
 # Every variant has this shape, so that none is harder. The names and the numbers differ.
 EDGES = ["ab", "bc", "cd", "da", "be", "ce"]
 QUERY, OBSERVED, ORDER = "d", "e", "abc"
 MAX_VARIANTS = 300
-UNBROKEN = "\\noindent\\begin{minipage}{\\linewidth}\n%s\\end{minipage}\\par\\bigskip"
 
 
 class Variant(NamedTuple):
@@ -67,58 +66,18 @@ def solution(variant: Variant) -> str:
     return f"The fill-in is {fill}, and the width is {trace.plan.width}.\n\n{trace.to_latex()}"
 
 
-def drill_and_level(text: str) -> tuple[str, int]:
-    drill, _, level = text.partition(":")
-    if drill not in practice.DRILLS or level not in ("", *map(str, practice.LEVELS)):
-        choices = ", ".join(practice.DRILLS)
-        raise argparse.ArgumentTypeError(f"{text!r} is not one of {choices}, with :1, :2 or :3")
-    return drill, int(level or 2)
-
-
-def sheets(seed: str, drills: list[tuple[str, int]]) -> Iterator[tuple[str, str]]:
-    """Generate each variant's questions and solutions. Only the solutions name the problems."""
-    if not drills:
-        yield from ((question(variant), solution(variant)) for variant in variants(seed))
-    rng = random.Random(seed)
-    while True:
-        questions, solutions = [], []
-        for i, (drill, level) in enumerate(drills, 1):
-            number = rng.randrange(10**8, 10**9)  # beyond those that "New problem" draws
-            problem = practice.problem(drill, level, number)
-            source = Heading(f"Question {i}: {drill}, level {level}, problem {number}")
-            asked = to_latex([Heading(f"Question {i}"), *problem.question()])
-            questions.append(UNBROKEN % asked)
-            solutions.append(to_latex([source, problem.task, *problem.solution()]))
-        yield "\n".join(questions), "\n".join(solutions)
-
-
-def document(title: str, body: str) -> str:
-    lines = [r"\documentclass{article}", PREAMBLE, r"\begin{document}", rf"\section*{{{title}}}"]
-    return "\n".join([*lines, body, r"\end{document}", ""])
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Write question-N.tex and solution-N.tex.")
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
     parser.add_argument("--seed", required=True, help="any text; keep it from the students")
     parser.add_argument("--variants", type=int, default=4, help="default: %(default)s")
-    parser.add_argument(
-        "--drills",
-        nargs="+",
-        type=drill_and_level,
-        default=[],
-        metavar="NAME[:LEVEL]",
-        help=f"a question from each, at level 2 by default: {', '.join(practice.DRILLS)}",
-    )
+    add_drills_option(parser)
     options = parser.parse_args()
     if not 1 <= options.variants <= MAX_VARIANTS:
         parser.error(f"--variants is from 1 to {MAX_VARIANTS}")
     if options.folder.is_file() or any(options.folder.glob("*")):
         parser.error(f"{options.folder} is not empty, and may hold an exam that you have edited")
-    options.folder.mkdir(parents=True, exist_ok=True)
-    made = islice(sheets(options.seed, options.drills), options.variants)
-    for number, bodies in enumerate(made, 1):
-        for part, body in zip(["question", "solution"], bodies):
-            text = document(f"{part.title()}, variant {number}", body)
-            (options.folder / f"{part}-{number}.tex").write_text(text, "utf-8")
+    own = ((question(variant), solution(variant)) for variant in variants(options.seed))
+    made = sheets(options.seed, options.drills) if options.drills else own
+    write_exam(options.folder, islice(made, options.variants))
     print(f"Wrote the questions and their solutions in {options.folder}")

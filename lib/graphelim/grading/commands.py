@@ -14,7 +14,7 @@ from ..copies.notebooks import role
 from ..errors import GraphElimError
 from ..exercises.problems import read_seed
 from . import collecting, exporting, migration
-from .course import RELEASING, apply, gradebook, named, notebook_path, save
+from .course import RELEASING, apply, gradebook, notebook_path, save
 from .feedback import cells_of, pack
 from .grades import UNTESTED, Row, survey
 from .handouts import PUBLIC, publish, require_unedited
@@ -25,6 +25,7 @@ from .questions import is_test
 from .records import ANY_REVISION, OWN_SEEDS, add_to_list
 from .reports import has_notes, print_status, write_grades, write_questions
 from .running import grade_all
+from .sets import named, one_set
 
 WRITTEN = "The scores are in grades.csv and questions.csv, and the students' pages in feedback/."
 
@@ -183,24 +184,18 @@ def status(sets: Sequence[str] = ()) -> bool:
 def export(
     name: str, sheet: Path, column: str | None = None, overwrite: Sequence[str] = ()
 ) -> bool:
-    well = exporting.export(name := _one(name), _rows_of(name), sheet, column, overwrite)
+    well = exporting.export(name := one_set(name), _rows_of(name), sheet, column, overwrite)
     _write_results()  # the sheet may have shown which uploads are one group's
     return well
 
 
 def feedback(name: str, with_tests: bool = False) -> bool:
-    return pack(name := _one(name), _rows_of(name), with_tests)
+    return pack(name := one_set(name), _rows_of(name), with_tests)
 
 
 def gradescope(name: str) -> bool:
-    bundle(_one(name))
+    bundle(one_set(name))
     return True
-
-
-def _one(word: str) -> str:
-    if len(names := named([word])) > 1:
-        raise GraphElimError(f"Give one set at a time: {', '.join(names)}.")
-    return names[0]
 
 
 def _rows_of(name: str) -> list[Row]:

@@ -6,7 +6,7 @@ import json
 import logging
 import os
 import sysconfig
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -21,7 +21,6 @@ from traitlets.config.loader import PyFileConfigLoader
 from traitlets.utils.importstring import import_item
 
 from ..copies.notebooks import role
-from ..errors import GraphElimError
 from ..inputs.saving import write_whole
 
 SUBMITTED = Path("submitted")
@@ -91,16 +90,6 @@ def apply(steps: Iterable[str], notebook: Any, name: str, folder: Path, student:
     for step in steps:
         notebook, resources = import_item(step)(config=config, log=LOG)(notebook, resources)
     return notebook
-
-
-def named(words: Sequence[str] = ()) -> list[str]:
-    """The sets that these words name, or all of them. `ps1` and `project` are short names."""
-    names = sorted({path.parent.name for path in Path("source").glob("*/*.ipynb")})
-    found = {word: [name for name in names if f"{name}-".startswith(f"{word}-")] for word in words}
-    for word in words:
-        if not found[word]:
-            raise GraphElimError(f"There is no set {word!r}. There are: {', '.join(names)}.")
-    return [name for name in names if not words or any(name in some for some in found.values())]
 
 
 def notebook_path(name: str, *stage: str) -> Path:

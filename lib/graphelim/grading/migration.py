@@ -12,8 +12,9 @@ from nbgrader.utils import compute_checksum
 from ..copies.notebooks import Notebook, stamp_of
 from ..errors import GraphElimError
 from ..exercises.problems import ANNOUNCEMENT, read_seed
-from .course import gradebook, issued_cells, named, notebook_path, save
+from .course import gradebook, issued_cells, notebook_path, save
 from .records import Record, answers_of
+from .sets import named
 
 # Cells of released sets that the masters no longer have. A gradebook that has one may have handed
 # it out, so its set keeps the questions that it was issued with. 0.1.0 began each set with "setup".

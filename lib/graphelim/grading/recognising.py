@@ -9,7 +9,8 @@ from typing import Any
 
 from ..copies.matching import match
 from ..copies.notebooks import role, source, stamp_of
-from .course import digest, issued_cells, master_of, named
+from .course import digest, issued_cells, master_of
+from .sets import named
 
 MAX_FILE_BYTES = 100 * 2**20
 KINDS = {b"%PDF": "a PDF", b"\x89PNG": "a picture", b"\xff\xd8": "a picture"}

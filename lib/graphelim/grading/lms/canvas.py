@@ -6,8 +6,9 @@ from itertools import combinations
 from pathlib import Path
 
 from ...errors import GraphElimError
-from ..course import SUBMITTED, named
+from ..course import SUBMITTED
 from ..recognising import hinted_set
+from ..sets import named
 from .roster import Roster, Sender
 from .sheets import Place, Sheet, Table, letters, number_in
 

@@ -1,0 +1,116 @@
+"""A drill as a question on paper: its problems, their amount of work, and their short answers."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections import Counter
+from collections.abc import Hashable
+from functools import cache
+from random import Random
+from typing import NamedTuple
+
+from .. import practice
+from ..core.triangulation import plan_graph
+from ..drawing.document import Graph, TablePanel
+from ..drawing.notation import name, names, number, pairs
+from ..practice.problem import Problem, ProblemStep
+
+SAMPLE = 40  # problems, from which a level's usual amount of work is found
+
+
+class Question(NamedTuple):
+    drill: str
+    level: int
+
+    def __str__(self) -> str:
+        return f"{self.drill}:{self.level}"
+
+    def problem(self, number: int) -> Problem:
+        return practice.problem(self.drill, self.level, number)
+
+    def source(self, number: int) -> str:
+        """What opens the problem in the drills, and so belongs in the solutions alone."""
+        return f"{self.drill}, level {self.level}, problem {number}"
+
+
+def parse_question(text: str) -> Question:
+    """An argument NAME[:LEVEL].
+
+    >>> parse_question("order")
+    Question(drill='order', level=2)
+    """
+    drill, _, level = text.partition(":")
+    if drill not in practice.DRILLS or level not in ("", *map(str, practice.LEVELS)):
+        choices = ", ".join(practice.DRILLS)
+        raise ArgumentTypeError(f"{text!r} is not one of {choices}, with :1, :2 or :3")
+    return Question(drill, int(level or 2))
+
+
+def add_drills_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--drills",
+        nargs="+",
+        action="extend",
+        type=parse_question,
+        default=[],
+        metavar="NAME[:LEVEL]",
+        help=f"a question from each, at level 2 by default: {', '.join(practice.DRILLS)}",
+    )
+
+
+def draw_number(rng: Random) -> int:
+    """The number of a problem, beyond those that "New problem" draws."""
+    return rng.randrange(10**8, 10**9)
+
+
+def panels(problem: Problem) -> list[TablePanel | Graph]:
+    """The graphs and tables that the student is given."""
+    return [panel for row in problem.question() if isinstance(row, list) for panel in row]
+
+
+def workload(problem: Problem) -> Hashable:
+    """What two problems must have in common to take the same work."""
+    graph, steps = problem.graph, problem.steps
+    tables = [panel for panel in panels(problem) if isinstance(panel, TablePanel)]
+    return (
+        (graph.is_directed(), len(graph), len(graph.edges)),
+        tuple(sorted((len(table.rows), len(table.header)) for table in tables)),
+        tuple(sorted((step.kind, len(step.cells), len(step.tables)) for step in steps)),
+        sum(len(step.answer) for step in steps if step.kind in ("nodes", "edges")),
+        tuple(plan_graph(graph, step.answer).width for step in steps if step.kind == "order"),
+    )
+
+
+@cache
+def usual_workload(question: Question) -> Hashable:
+    """The commonest workload at this level. It depends on neither the secret nor the class."""
+    counts = Counter(workload(question.problem(number)) for number in range(SAMPLE))
+    return counts.most_common(1)[0][0]
+
+
+class Answer(NamedTuple):
+    label: str
+    text: str
+    telling: bool  # false for "none" and for one whole number, which variants have to share
+
+
+def answers(problem: Problem) -> list[Answer]:
+    """The answer to each step that the paper asks for, in a few characters."""
+    return [_answer(step) for step in asked(problem)]
+
+
+def asked(problem: Problem) -> list[ProblemStep]:
+    """On paper, the choice of a step's factors is part of working out its message."""
+    return [s for s in problem.steps if not (s.kind == "options" and s.marks.get("current"))]
+
+
+def _answer(step: ProblemStep) -> Answer:
+    eliminated = names(step.marks.get("current", ()))
+    label = eliminated and f"eliminate {eliminated}"
+    if step.kind == "numbers":
+        values = [number(float(value)) for value in step.answer.split()]
+        text = "; ".join(f"{cell}: {value}" for cell, value in zip(step.cells, values))
+        return Answer(label, text, len(values) > 1 or not values[0].isdigit())
+    if step.kind == "edges":
+        edges = sorted((min(ends), max(ends)) for ends in ([*map(name, e)] for e in step.answer))
+        return Answer(label, pairs(edges, 99) or "none", bool(edges))
+    label = "one optimal order" if step.kind == "order" else label
+    return Answer(label, names(step.answer, 99) or "none", bool(step.answer))
