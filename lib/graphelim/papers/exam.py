@@ -11,9 +11,9 @@ from .questions import Question, draw_number
 UNBROKEN = "\\noindent\\begin{minipage}{\\linewidth}\n%s\\end{minipage}\\par\\bigskip"
 
 
-def sheets(seed: str, questions: Sequence[Question]) -> Iterator[tuple[str, str]]:
+def sheets(seed: str, drills: Sequence[tuple[str, int]]) -> Iterator[tuple[str, str]]:
     """Generate each variant's questions and solutions. Only the solutions name the problems."""
-    rng = Random(seed)
+    rng, questions = Random(seed), [Question(*drill) for drill in drills]
     while True:
         asked, solved = [], []
         for i, question in enumerate(questions, 1):

@@ -24,10 +24,11 @@ def quiz_html(title: str, papers: Sequence[tuple[str, Variant]]) -> str:
     """Each paper has the same even number of pages, so each starts on a new sheet."""
     plan, pages = _pagination(papers[0][1].problems), []
     for name, variant in papers:
+        size = "long" if len(name) > 40 else "short"
         for page, numbers in enumerate(plan, 1):
             body = "".join(_question(i + 1, variant.problems[i]) for i in numbers)
             pages.append(
-                f'<section class="page"><header><div class="student">{_name(name) or BLANK}</div>'
+                f'<section class="page"><header><div class="{size}">{_name(name) or BLANK}</div>'
                 f"<b>Variant {variant.number}</b></header>"
                 f'<p class="about"><span>{escape(title)}. {INSTRUCTIONS if page == 1 else ""}'
                 f"</span><span>Page {page} of {len(plan)}</span></p>"
