@@ -96,7 +96,7 @@ def test_the_key_has_the_posterior_of_the_tables_on_the_paper(home, quiz):
         for states in product("01", repeat=4):
             if (at := dict(zip("ABCD", states)))[seen] == state:
                 weights[at[query]] += prod(x for where, x in entries if where <= at.items())
-        last = re.findall(rf"{query}=1: ([\d.]+)", key_rows(home / SET)[number])[-1]
+        last = key_rows(home / SET)[number].split()[-1]
         assert float(last) == pytest.approx(weights["1"] / sum(weights.values()), rel=5e-4)
 
 

@@ -11,7 +11,7 @@ from ..drawing.notation import counted
 from ..drawing.shapes import FONT, FONTS, as_html
 from ..drawing.svg import to_svg
 from ..practice.problem import Problem
-from .questions import Question, answers, asked, panels
+from .questions import Question, answers, key_steps, panels
 from .variants import Student, Variant
 
 WIDTH = 680  # pixels of a page's text, as in print.css
@@ -43,7 +43,7 @@ def quiz_html(title: str, papers: Sequence[tuple[str, Variant]]) -> str:
 
 def _pagination(problems: Sequence[Problem]) -> list[list[int]]:
     """A question has a page, but two with no tables share one where that saves a sheet."""
-    small = [all(isinstance(panel, Graph) for panel in panels(p)) for p in problems]
+    small = [*map(_is_small, problems)]
     pages: list[list[int]] = []
     for i in range(len(problems)):
         if pages and len(pages[-1]) == 1 and small[i - 1] and small[i]:
@@ -79,7 +79,8 @@ def key_html(title: str, questions: Sequence[Question], dealt: Mapping[Student, 
     heads = "".join(f"<th>{i}. {q.drill}</th>" for i, q in enumerate(questions, 1))
     body = (
         f'<main class="key"><h1>Key: {escape(title)}</h1><h2>Answers</h2>'
-        "<p>Any optimal order, any junction tree and either side of a tie is also right.</p>"
+        "<p>A table is listed row by row, with its states in increasing order. Any other optimal "
+        "order or junction tree, and either side of a tie, is also right.</p>"
         f"<table><thead><tr><th>Variant</th>{heads}</tr></thead>{''.join(rows)}</table>"
         f'<h2 class="worked">Worked solutions</h2>'
         f'<div class="columns">{"".join(solutions)}</div></main>'
@@ -96,13 +97,18 @@ def _glance(problem: Problem) -> str:
 
 
 def _worked(problem: Problem) -> str:
-    """Each step's reason. A question on a graph also has the last graph of its solution."""
-    steps = "".join(
-        f"<li><i>{as_html(step.prompt)}</i> {as_html(step.reason)}</li>" for step in asked(problem)
-    )
-    drawn = [p for row in problem.solution() if isinstance(row, list) for p in row]
-    graph = _passage([drawn[-1:]]) if drawn and all(isinstance(p, Graph) for p in drawn) else ""
-    return f"{graph}<ol>{steps}</ol>"
+    """Each step's formula and reason. A question with no tables also has its last graph."""
+    items = ""
+    for step in key_steps(problem):
+        prompt = "" if problem.asked is None else step.prompt  # unless the paper numbers it
+        lead = prompt if isinstance(step.hint, str) else (*step.hint, ".")
+        items += f"<li><i>{as_html(lead)}</i> {as_html(step.reason)}</li>"
+    graphs = panels(problem.solution())[-1:] if _is_small(problem) else []
+    return f"{_passage([graphs]) if graphs else ''}<ol>{items}</ol>"
+
+
+def _is_small(problem: Problem) -> bool:
+    return all(isinstance(panel, Graph) for panel in panels(problem.question()))
 
 
 def _passage(blocks: Sequence[Block]) -> str:

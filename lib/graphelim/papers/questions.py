@@ -2,15 +2,16 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cache
 from random import Random
 from typing import NamedTuple
 
 from .. import practice
 from ..core.triangulation import plan_graph
-from ..drawing.document import Graph, TablePanel
-from ..drawing.notation import name, names, number, pairs
+from ..drawing.document import Block, Graph, TablePanel
+from ..drawing.notation import names
+from ..drawing.shapes import Runs
 from ..practice.problem import Problem, ProblemStep
 
 SAMPLE = 40  # problems, from which a level's usual amount of work is found
@@ -61,15 +62,14 @@ def draw_number(rng: Random) -> int:
     return rng.randrange(10**8, 10**9)
 
 
-def panels(problem: Problem) -> list[TablePanel | Graph]:
-    """The graphs and tables that the student is given."""
-    return [panel for row in problem.question() if isinstance(row, list) for panel in row]
+def panels(blocks: Sequence[Block]) -> list[TablePanel | Graph]:
+    return [panel for row in blocks if isinstance(row, list) for panel in row]
 
 
 def workload(problem: Problem) -> Hashable:
     """What two problems must have in common to take the same work."""
     graph, steps = problem.graph, problem.steps
-    tables = [panel for panel in panels(problem) if isinstance(panel, TablePanel)]
+    tables = [panel for panel in panels(problem.question()) if isinstance(panel, TablePanel)]
     return (
         (graph.is_directed(), len(graph), len(graph.edges)),
         tuple(sorted((len(table.rows), len(table.header)) for table in tables)),
@@ -87,30 +87,36 @@ def usual_workload(question: Question) -> Hashable:
 
 
 class Answer(NamedTuple):
-    label: str
+    label: Runs
     text: str
     telling: bool  # false for "none" and for one whole number, which variants have to share
 
 
-def answers(problem: Problem) -> list[Answer]:
-    """The answer to each step that the paper asks for, in a few characters."""
-    return [_answer(step) for step in asked(problem)]
-
-
-def asked(problem: Problem) -> list[ProblemStep]:
-    """On paper, the choice of a step's factors is part of working out its message."""
+def key_steps(problem: Problem) -> list[ProblemStep]:
+    """The steps, less each choice of factors, which the next step's formula shows."""
     return [s for s in problem.steps if not (s.kind == "options" and s.marks.get("current"))]
 
 
-def _answer(step: ProblemStep) -> Answer:
-    eliminated = names(step.marks.get("current", ()))
-    label = eliminated and f"eliminate {eliminated}"
-    if step.kind == "numbers":
-        values = [number(float(value)) for value in step.answer.split()]
-        text = "; ".join(f"{cell}: {value}" for cell, value in zip(step.cells, values))
-        return Answer(label, text, len(values) > 1 or not values[0].isdigit())
+def answers(problem: Problem) -> list[Answer]:
+    """The answer to each step, in a few characters."""
+    steps, found = key_steps(problem), []
+    for i, step in enumerate(steps, 1):
+        label: Runs = f"({i})" if steps[1:] else ""
+        if step.marks.get("current"):
+            label = step.result.title if step.result else f"{names(step.marks['current'])}:"
+        whole = step.kind == "numbers" and " ".join(step.answer).isdigit()
+        found.append(Answer(label, _text(problem, step) or "none", bool(step.answer) and not whole))
+    return found
+
+
+def _text(problem: Problem, step: ProblemStep) -> str:
     if step.kind == "edges":
-        edges = sorted((min(ends), max(ends)) for ends in ([*map(name, e)] for e in step.answer))
-        return Answer(label, pairs(edges, 99) or "none", bool(edges))
-    label = "one optimal order" if step.kind == "order" else label
-    return Answer(label, names(step.answer, 99) or "none", bool(step.answer))
+        ends = (sorted("".join(sorted(end)) for end in edge) for edge in step.answer)
+        return ", ".join(sorted(map("–".join, ends)))  # the clique {A, B} is AB
+    if step.kind == "order":
+        return f"{names(step.answer)}; width {plan_graph(problem.graph, step.answer).width}"
+    if not step.result:
+        return names(step.answer, 99)
+    if all(cell.isalpha() and cell != "value" for cell in step.cells):
+        return ", ".join(sorted(map("=".join, zip(step.cells, step.answer))))
+    return "; ".join(", ".join(row[step.result.labels :]) for row in step.result.rows)

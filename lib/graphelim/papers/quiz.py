@@ -17,14 +17,17 @@ from .variants import Student, Variant, content, deal, students_of
 MAX_PAPERS = 1000
 RECORD = "variants.json"
 DEFAULT_DRILLS = {
-    "ps1-representation": "separation:1 separation:2",
+    "ps1-representation": "factorization:1 separation:2",
     "ps2-moralization": "moralization:2 moralization:3 separation:2",
-    "ps3-elimination": "fill-in:1 elimination:2",
-    "ps4-treewidth": "fill-in:2 order:2",
+    "ps3-elimination": "fill-in:2 elimination:2",
+    "ps4-treewidth": "fill-in:3 order:2",
     "ps5-grids": "fill-in:3 order:3",
     "ps6-sum-product": "elimination:1 elimination:2",
-    "ps7-junction-tree": "fill-in:2 junction-tree:3",
+    "ps7-junction-tree": "fill-in:3 junction-tree:3",
     "ps8-most-probable": "most-probable:1 most-probable:2",
+    "ps9-approximation": "sampling:2",
+    "ps10-learning": "estimation:2",
+    "ps11-sequences": "filtering:1 most-probable:1",
 }
 
 

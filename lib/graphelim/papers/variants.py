@@ -37,8 +37,9 @@ def students_of(names: Sequence[str]) -> list[Student]:
 
 def content(problem: Problem) -> str:
     """A digest of what is asked and of its answers, however they are drawn."""
-    given = [[*p.graph.edges] if isinstance(p, Graph) else p for p in panels(problem)]
-    words = [block for block in problem.question() if not isinstance(block, list)]
+    blocks = problem.question()
+    given = [[*p.graph.edges] if isinstance(p, Graph) else p for p in panels(blocks)]
+    words = [block for block in blocks if not isinstance(block, list)]
     return digest(words, given, answers(problem))
 
 
@@ -99,5 +100,5 @@ def _whole(problem: Problem) -> str:
 
 
 def _parts(problem: Problem) -> set[str]:
-    """The answers that could be copied, each with its entries in a fixed order."""
-    return {"; ".join(sorted(a.text.split("; "))) for a in answers(problem) if a.telling}
+    """The answers that are worth copying."""
+    return {answer.text for answer in answers(problem) if answer.telling}
