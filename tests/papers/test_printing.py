@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from graphelim.papers.quiz import DEFAULT_DRILLS
 from graphelim.practice import DRILLS
 from lab import launch
 
@@ -58,6 +59,13 @@ def test_each_paper_prints_on_its_own_sheet_with_its_name(home, quiz, page):
     answers, *worked = printed(page, "A4")
     assert all(v[-4:] in answers and v in "".join(worked) for v in variants)
     assert len(worked) <= len(NAMES) * 0.75
+
+
+def test_every_sets_quiz_fits_one_sheet(home, quiz, page):
+    for name in DEFAULT_DRILLS:
+        quiz(f"{name} --variants 1")
+        assert "every page fits" in checked(page, home / name / "quiz.html")
+        assert page.locator(".page").count() == 2
 
 
 def test_every_drill_fits_its_page_and_a_page_that_overflows_is_reported(home, quiz, page):

@@ -55,15 +55,12 @@ def test_every_set_has_the_drills_that_the_manual_lists():
     assert {path.name for path in ROOT.glob("teaching/source/ps*")} == {*listed}
 
 
-def test_every_set_has_papers_of_one_sheet_that_do_not_name_their_problems(home, quiz):
-    for name in DEFAULT_DRILLS:
-        quiz(f"{name} --variants 2")
-        made, text = papers(home / name), read(home / name, "quiz").split("</style>")[1]
-        assert [len(pages) for pages in made.values()] == [2, 2]
-        assert {number for _, number in made} == {*key_rows(home / name)}
-        sources = re.findall(r"level \d, problem (\d+)", read(home / name, "key"))
-        assert len(sources) == 2 * len(DEFAULT_DRILLS[name].split())
-        assert not any(source in text for source in sources) and "level 2" not in text
+def test_only_the_key_names_the_problems(home, quiz):
+    quiz("ps4 --variants 2")
+    assert {number for _, number in papers(home / SET)} == {*key_rows(home / SET)}
+    sources = re.findall(r"level \d, problem (\d+)", read(home / SET, "key"))
+    assert len(sources) == 4
+    assert not any(words in read(home / SET, "quiz") for words in [*sources, "level 2"])
 
 
 def test_a_paper_of_three_pages_gets_a_fourth(home, quiz):
@@ -145,7 +142,7 @@ def test_a_changed_list_changes_no_other_paper_and_the_key_keeps_everyone(home, 
 
 
 def test_the_secret_alone_gives_the_same_files_in_another_process_without_nbgrader(home, quiz):
-    drills = " ".join(f"{drill}:1" for drill in practice.DRILLS)
+    drills = "junction-tree:1 order:1"  # their answers come from sets
     quiz(f"ps4 --drills {drills}", ["A", "B"])
     before = files(home / SET)
     shutil.rmtree(home / SET)

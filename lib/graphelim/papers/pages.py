@@ -102,7 +102,10 @@ def _worked(problem: Problem) -> str:
     for step in key_steps(problem):
         prompt = "" if problem.asked is None else step.prompt  # unless the paper numbers it
         lead = prompt if isinstance(step.hint, str) else (*step.hint, ".")
-        items += f"<li><i>{as_html(lead)}</i> {as_html(step.reason)}</li>"
+        entries = step.reason.split("; ") if step.cells else []  # each stays on one line
+        reason = ";</span> <span>".join(map(as_html, entries))
+        reason = f"<span>{reason}</span>" if entries[1:] else as_html(step.reason)
+        items += f"<li><i>{as_html(lead)}</i> {reason}</li>"
     graphs = panels(problem.solution())[-1:] if _is_small(problem) else []
     return f"{_passage([graphs]) if graphs else ''}<ol>{items}</ol>"
 

@@ -14,7 +14,7 @@ from ..drawing.notation import names
 from ..drawing.shapes import Runs
 from ..practice.problem import Problem, ProblemStep
 
-SAMPLE = 40  # problems, from which a level's usual amount of work is found
+SAMPLE = 20  # problems, from which a level's usual amount of work is found
 
 
 class Question(NamedTuple):
@@ -89,7 +89,7 @@ def usual_workload(question: Question) -> Hashable:
 class Answer(NamedTuple):
     label: Runs
     text: str
-    telling: bool  # false for "none" and for one whole number, which variants have to share
+    telling: bool  # false for "none" and for one or two whole numbers, which often recur
 
 
 def key_steps(problem: Problem) -> list[ProblemStep]:
@@ -104,7 +104,7 @@ def answers(problem: Problem) -> list[Answer]:
         label: Runs = f"({i})" if steps[1:] else ""
         if step.marks.get("current"):
             label = step.result.title if step.result else f"{names(step.marks['current'])}:"
-        whole = step.kind == "numbers" and " ".join(step.answer).isdigit()
+        whole = 0 < len(step.cells) <= 2 and "".join(step.answer).isdigit()
         found.append(Answer(label, _text(problem, step) or "none", bool(step.answer) and not whole))
     return found
 

@@ -17,7 +17,7 @@ from .variants import Student, Variant, content, deal, students_of
 MAX_PAPERS = 1000
 RECORD = "variants.json"
 DEFAULT_DRILLS = {
-    "ps1-representation": "factorization:1 separation:2",
+    "ps1-representation": "factorization:2 separation:2",
     "ps2-moralization": "moralization:2 moralization:3 separation:2",
     "ps3-elimination": "fill-in:2 elimination:2",
     "ps4-treewidth": "fill-in:3 order:2",
