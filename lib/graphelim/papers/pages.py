@@ -79,8 +79,8 @@ def key_html(title: str, questions: Sequence[Question], dealt: Mapping[Student, 
     heads = "".join(f"<th>{i}. {q.drill}</th>" for i, q in enumerate(questions, 1))
     body = (
         f'<main class="key"><h1>Key: {escape(title)}</h1><h2>Answers</h2>'
-        "<p>A table is listed row by row, with its states in increasing order. Any other optimal "
-        "order or junction tree, and either side of a tie, is also right.</p>"
+        "<p>A table is listed row by row, in the order of its states. Any other optimal "
+        "order or junction tree, or side of a tie, is right too.</p>"
         f"<table><thead><tr><th>Variant</th>{heads}</tr></thead>{''.join(rows)}</table>"
         f'<h2 class="worked">Worked solutions</h2>'
         f'<div class="columns">{"".join(solutions)}</div></main>'
@@ -100,14 +100,14 @@ def _worked(problem: Problem) -> str:
     """Each step's formula and reason. A question with no tables also has its last graph."""
     items = ""
     for step in key_steps(problem):
-        prompt = "" if problem.asked is None else step.prompt  # unless the paper numbers it
-        lead = prompt if isinstance(step.hint, str) else (*step.hint, ".")
+        formula = "" if isinstance(step.hint, str) else (*step.hint, ".")
         entries = step.reason.split("; ") if step.cells else []  # each stays on one line
         reason = ";</span> <span>".join(map(as_html, entries))
         reason = f"<span>{reason}</span>" if entries[1:] else as_html(step.reason)
-        items += f"<li><i>{as_html(lead)}</i> {reason}</li>"
-    graphs = panels(problem.solution())[-1:] if _is_small(problem) else []
-    return f"{_passage([graphs]) if graphs else ''}<ol>{items}</ol>"
+        items += f"<li><i>{as_html(formula)}</i> {reason}</li>"
+    last = problem.steps[-1].marks
+    graphs = [Graph(problem.graph, {**last})] if "fill" in last else panels(problem.solution())[-1:]
+    return f"{_passage([[*graphs]]) if _is_small(problem) else ''}<ol>{items}</ol>"
 
 
 def _is_small(problem: Problem) -> bool:

@@ -102,7 +102,7 @@ def answers(problem: Problem) -> list[Answer]:
     steps, found = key_steps(problem), []
     for i, step in enumerate(steps, 1):
         label: Runs = f"({i})" if steps[1:] else ""
-        if step.marks.get("current"):
+        if steps[0].marks.get("current"):  # an elimination, whose steps the paper does not number
             label = step.result.title if step.result else f"{names(step.marks['current'])}:"
         whole = 0 < len(step.cells) <= 2 and "".join(step.answer).isdigit()
         found.append(Answer(label, _text(problem, step) or "none", bool(step.answer) and not whole))

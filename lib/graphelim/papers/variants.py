@@ -96,7 +96,7 @@ def _least_similar(
 
 
 def _whole(problem: Problem) -> str:
-    return "\n".join(sorted(_parts(problem))) or content(problem)
+    return "\n".join(answer.text for answer in answers(problem))
 
 
 def _parts(problem: Problem) -> set[str]:
