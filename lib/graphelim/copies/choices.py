@@ -67,7 +67,7 @@ def cell_by_cell(
         return options, []
     (later, second), (label, first) = options.values()
     pairs = [(x, y) for _, x in first.written for _, y in second.written if _is_same(x, y)]
-    pairs = [(x, y) for x, y in pairs if source(x.cell).strip() != source(y.cell).strip()]
+    pairs = [(x, y) for x, y in pairs if _content(x) != _content(y)]
     if len(pairs) < 2 or len({id(x) for pair in pairs for x in pair}) < 2 * len(pairs):
         return options, []
     choices = []
@@ -146,6 +146,10 @@ def _is_draft(one: str, other: str) -> bool:
     words = one.split(), other.split()
     is_alike = min(map(len, words)) > 2 and SequenceMatcher(None, *words).ratio() > 0.6
     return is_alike or bool({*defined(one)} & {*defined(other)})
+
+
+def _content(x: Match) -> tuple[str, object]:
+    return source(x.cell).strip(), x.cell.get("attachments") or {}
 
 
 def _sources(answer: Answer) -> frozenset[str]:

@@ -149,7 +149,7 @@ def _merge(folder: Path, name: Path, original: Original, others: list[Path], upd
     if others and not restoring and (chosen or any("Not taken" in x for x in outcome.report)):
         for origin, file in kept.items():
             if lacking(original, _read(file) or {}, [outcome.notebook]):
-                whose = "your earlier copy" if origin == path else origin.name
+                whose = "your earlier copy" if origin == path else origin
                 print(f"  To be offered the answers of {whose} again: ", end="")
                 print(f"graphelim lab {_quoted(folder)} --merge {_quoted(file)}")
     return True
