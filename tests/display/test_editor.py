@@ -130,6 +130,7 @@ def test_a_blank_fills_itself_in_and_a_typed_entry_is_not_hidden():
         "0,6\t0,4\n25%\t75%",
         "0.6,0.4\n1/4,0.75",
         "0.6\n0.25\n",
+        "A\tyes\nyes\t0.75\nno\t0.4",
         "yes\tno\n0.4\t0.6\n0.75\t0.25",
         "yes\t0.25\t0.75\nno\t0.6\t0.4",
         "A\tB = Yes\tB = No\nyes\t0.75\t0.25\nno\t0.4\t0.6",
@@ -140,6 +141,13 @@ def test_a_pasted_table_follows_its_labels(text):
     _, editor = drawn()
     editor.act(["entry", 1, 0, 0], text, "paste")
     assert rows(editor, "B") == [[0.6, 0.4], [0.25, 0.75]]
+
+
+@pytest.mark.parametrize("text", [".3\n.7", "yes\t.7\nno\t.3", "yes\n.7"])
+def test_a_column_is_pasted_into_a_table_of_one_row(text):
+    _, editor = drawn()
+    editor.act(["entry", 0, 0, 0], text, "paste")
+    assert rows(editor, "A") == [[0.3, 0.7]]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@
 
 const SCRIPT = document.currentScript.src; // empty on a slide, which has no Python
 const SITE = SCRIPT && new URL("..", SCRIPT).href;
+const HAS_DRAWN = "graphelim has a drawing";
 const NEAR = "1200px"; // from the screen to a figure that starts to load
 const STALLED_AFTER = { frames: 6000, python: 20_000 }; // milliseconds
 const LOADING = {
@@ -82,7 +83,6 @@ function play(root) {
       : python(root.dataset, again));
     own.then(
       (found) => {
-        if (!ask && root.dataset.fragment) queue.unshift({ kind: "refresh" }); // for a saved drawing
         ask ??= found;
         clearTimeout(watch);
         model.update({ waiting: "", failed: false });
@@ -161,6 +161,20 @@ function play(root) {
     .addEventListener("keydown", (event) => event.stopPropagation());
   if (stored || !navigator.connection?.saveData) whenNear(root, () => attempt || load());
   if (root.dataset.fragment) followLinks(root, el);
+  // The stored frame is an empty drawing, which must not pass for the one that is about to open.
+  const isLinked = location.hash.startsWith(`#${root.dataset.fragment}`);
+  if (explorer && root.dataset.fragment && (isLinked || hasDrawn())) {
+    explorer.lastElementChild.inert = true;
+    el.dispatchEvent(new CustomEvent("ge-act", { detail: [["refresh"]] }));
+  }
+}
+
+function hasDrawn() {
+  try {
+    return localStorage.getItem(HAS_DRAWN);
+  } catch {
+    return false; // the browser allows no storage
+  }
 }
 
 // An explorer is two players: its own controls, and the page on show. An event may change both.
@@ -168,6 +182,8 @@ function showExplorer(explorer, { header, page, html, saved }) {
   const [controls, shown] = explorer.children;
   const { notebook, cell, fragment } = controls.dataset;
   controls.geModel.update(header);
+  shown.inert = false;
+  if (saved && hasDrawn() === null) localStorage.setItem(HAS_DRAWN, true);
   if (page) shown.geModel.update(page);
   if (html) {
     shown.outerHTML = html;

@@ -1,6 +1,7 @@
 // The buttons and text fields in a frame, which fields.py writes. What is typed outlives the frame.
 
 const PIECE = 3 * 2 ** 20; // of a file, since Jupyter drops the connection on a message of 10 MiB
+const PAUSE = 900; // milliseconds
 const TYPED = "input[data-key]:not([type=file])";
 
 const withKey = (root, key) => all(root, "[data-key]").find((x) => x.dataset.key === key);
@@ -41,14 +42,17 @@ function replaceFrame(stage, html) {
     (twin || stage.querySelector("[data-home]") || stage).focus({ preventScroll: true });
 }
 
-// After Enter. The one blank of a row that sums to 1 is left blank, here and in the next row.
+// After Enter. In a row that sums to 1, the entry that fills itself in is passed over, as is the
+// same column of the next row. It is the only blank, or else the one that Draft.with_entry clears.
 function nextCell(cell, stage) {
   const [cells, row] = [all(stage, "[data-cell]"), all(cell.closest("tr"), "[data-cell]")];
   const blanks = row.filter((x) => !x.value.trim());
-  if (!cell.closest("[data-sums]") || blanks.length !== 1 || blanks[0] === cell)
-    return cells[cells.indexOf(cell) + 1];
-  const below = cells[cells.indexOf(row.at(-1)) + 1];
-  return blanks[0] === row[0] && below ? (cells[cells.indexOf(below) + 1] ?? below) : below;
+  const [only, more] = blanks.length
+    ? blanks
+    : [row.length > 2 ? row.at(-1) : row.find((x) => x !== cell)];
+  const passed = cell.closest("[data-sums]") && !more && only !== cell && only;
+  const [next, after] = cells.slice(cells.indexOf(cell) + 1).filter((x) => x !== passed);
+  return passed === row[0] && !row.includes(next) ? (after ?? next) : next;
 }
 
 async function sendFiles(files, limit, send) {
@@ -80,6 +84,8 @@ async function copyLink(input, site = location.href.match(/^([^?#]*\/)live\/lab\
 function fields(stage, act, unanswered, site) {
   let typing, pressed; // the field whose text has not been reported, and the key under the pointer
 
+  let pause;
+
   function report(input, how = "") {
     typing = null;
     act(keyOf(input), input.value, how);
@@ -93,6 +99,10 @@ function fields(stage, act, unanswered, site) {
     if (target.matches("select")) send(keyOf(target), target.value);
     else if (target.matches("[data-eager]")) report(target);
     else if (target.matches(TYPED)) typing = target;
+    // A number is saved after a pause. It stays `typing`, so that its text is left as it is.
+    clearTimeout(pause);
+    if (typing?.matches("[data-cell]") && /\d%?$/.test(target.value))
+      pause = setTimeout(() => typing === target && act(keyOf(target), target.value), PAUSE);
   });
   stage.addEventListener("focusout", commit);
   stage.addEventListener("paste", (event) => {

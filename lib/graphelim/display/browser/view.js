@@ -39,7 +39,15 @@ function render({ model, el }) {
   el.addEventListener("ge-act", ({ detail }) => form.send(...detail));
   // A tap on another view's button is reported before it takes the focus from a field here.
   const leave = ({ target }) => target === document.activeElement || form.commit();
-  for (const kind of ["pagehide", "pointerdown"]) window.addEventListener(kind, leave, true);
+  function warn(event) {
+    form.commit();
+    if (unanswered().length && stage.querySelector(".ge-editor")) event.preventDefault();
+  }
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  for (const kind of ["visibilitychange", "pointerdown"])
+    window.addEventListener(kind, leave, options);
+  window.addEventListener("beforeunload", warn, options);
 
   function reset() {
     for (const slider of sliders)
@@ -242,7 +250,7 @@ function render({ model, el }) {
   resized();
   return () => {
     resizing.disconnect();
-    for (const kind of ["pagehide", "pointerdown"]) window.removeEventListener(kind, leave, true);
+    listening.abort();
     for (const slider of sliders) slider.stop();
   };
 }

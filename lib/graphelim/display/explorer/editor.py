@@ -26,7 +26,6 @@ POINTER = (
     "Double-click to add or rename a node. Drag it to move it, or onto another node for an edge."
 )
 KEYS = "N adds a node, arrows choose, Shift and an arrow move, E starts and ends an edge."
-BY_POSITION = "name", "states", "entry"  # keys that hold numbers, which outlast a renaming
 
 
 class Editor(Live):
@@ -52,11 +51,10 @@ class Editor(Live):
         self._news = self._download = ""
         try:
             if self.drawing.refresh():
-                self._news = "Changes from another tab or cell have been taken up."
-                if key[0] in ("undo", "redo") or (
-                    key[0] in BY_POSITION and _form(before) != _form(self.draft)
-                ):
-                    raise GraphElimError(f"{self._news} Repeat your last edit. {text}".strip())
+                news = "Changes from another tab or cell have been taken up."
+                if key[0] in ("undo", "redo") or _target(before, key) != _target(self.draft, key):
+                    raise GraphElimError(f"{news} Repeat your last edit. {text}".strip())
+                self._news = news
             self._forget_what_is_gone()
             self._apply(key, text, how)
         except (GraphElimError, OSError, csv.Error) as error:
@@ -127,8 +125,7 @@ class Editor(Live):
             case ["states", number]:
                 v = nodes[number]
                 self._edit(draft.with_states(v, typed.read_states(text)))
-                if len(draft.states[v]) != len(self.draft.states[v]):
-                    self._news = f"The numbers have been kept. Check them for the states of {v}."
+                self._news = f"Numbers follow the names that remain. Check the tables with {v}."
             case ["entry", i, row, column] if how == "paste":
                 self._edit(typed.with_pasted(draft, i, row, column, text))
             case ["entry", i, row, column]:
@@ -256,5 +253,8 @@ class Editor(Live):
         return self.drawing.name
 
 
-def _form(draft: Draft) -> object:
-    return [*draft.states.items()], [table.scope for table in draft.tables]
+def _target(draft: Draft, key: Key) -> object:
+    """The node or table that a key gives by its position, which outlasts a renaming."""
+    if key[0] == "entry":
+        return [(v, draft.states[v]) for x in draft.tables[key[1] :][:1] for v in x.scope]
+    return [*draft.states][key[1] :][:1] if key[0] in ("name", "states") else None

@@ -90,16 +90,23 @@ def with_pasted(draft: Draft, i: int, row: int, column: int, text: str) -> Draft
     (height, width), states = table.rows.shape, draft.states[child]
     if len({*map(len, cells)}) > 1:
         raise GraphElimError("The pasted rows differ in length.")
-    rows, columns = [*range(row, row + len(cells))], [*range(column, column + len(cells[0]))]
-    labels = len(parents) if len(cells[0]) == len(parents) + width else 0
-    order = parents
-    if len(cells) == height + 1 or not all(map(_is_entry, cells[0][labels:])):
-        header, *cells = cells
-        columns = [_place(x, child, states) for x in header[labels:]]
-        rows = [*range(0 if len(cells) == height else row, height + len(cells))][: len(cells)]
-        order = [parents[_place(x, "", parents)] for x in header[:labels] if x] or parents
-    elif labels:
-        columns = [*range(width)]
+    if (
+        height == 1 < width == len(cells)
+        and sum(map(_is_entry, cells[-1])) == 1
+        and _is_entry(cells[0][-1])
+    ):
+        cells = [[*line] for line in zip(*cells)]  # a column for the only row
+    is_labelled = len(cells[0]) == len(parents) + width or not _is_entry(cells[-1][0])
+    labels, order = len(parents) if is_labelled else 0, parents
+    columns = [*range(0 if labels else column, width + len(cells[0]))][: len(cells[0]) - labels]
+    header = cells[0][labels:]
+    if not all(map(_is_entry, header)) or len(cells) == height + 1 and {*header} <= {*states}:
+        columns = [_place(x, child, states) for x in header]
+        order = [parents[_place(x, "", parents)] for x in cells[0][:labels] if x] or parents
+        cells, row = cells[1:], 0 if len(cells) == height + 1 else row
+    elif labels and len(columns) < width:
+        raise GraphElimError(f"Which states of {child} are these for? Paste them with a heading.")
+    rows = [*range(row, row + len(cells))]
     if labels:
         every = {
             x: k for k, x in enumerate(product(*(range(len(draft.states[v])) for v in parents)))
@@ -108,7 +115,7 @@ def with_pasted(draft: Draft, i: int, row: int, column: int, text: str) -> Draft
             raise GraphElimError(f"The first pasted columns must be {names(parents)}.")
         at = [{v: _place(x, v, draft.states[v]) for v, x in zip(order, line)} for line in cells]
         rows = [every[*(found[v] for v in parents)] for found in at]
-    if not rows or max(rows) >= height or max(columns) >= width:
+    if not rows or not columns or max(rows) >= height or max(columns) >= width:
         size = f"{counted(len(rows), 'row')} of {len(columns)}"
         raise GraphElimError(
             f"The pasted table has {size}, which do not fit from this cell on: "

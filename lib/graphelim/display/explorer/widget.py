@@ -124,7 +124,8 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def respond(self, kind: str, value: Any) -> None:
         try:
-            self.act(**value) if kind == "act" else self._redraw()
+            if kind == "act":
+                self.act(**value)
         finally:
             self.view.clicks += kind == "act"
 
