@@ -189,6 +189,29 @@ def test_a_key_is_replaced_only_on_request_and_is_then_kept(home, quiz, monkeypa
     assert files(home / "replaced" / f"{SET}-1") == before != files(home / SET)
 
 
+def test_replacing_a_quiz_by_the_same_one_is_refused(home, quiz):
+    quiz(QUICK, ["A"])
+    assert "add --label" in quiz(f"{QUICK} --replace", ["A"], status=1)
+
+
+def test_a_variant_number_means_the_same_problems_even_without_the_record():
+    names, question = [*map(str, range(25))], [Question("moralization", 1)]
+    first, second = (deal("seed", question, students_of(x), {}) for x in (names, names[::-1]))
+    same = [
+        (first[s].number == second[s].number, first[s].sources == second[s].sources) for s in first
+    ]
+    assert {*same} == {(True, True), (False, False)}
+
+
+def test_the_variants_of_fill_in_have_one_width():
+    assert len({problem.steps[-1].answer[0] for problem in problems("fill-in", 3, 12)}) == 1
+
+
+def test_a_name_that_a_spreadsheet_quoted_is_the_same_student(home, quiz):
+    quiz(QUICK, ["Li, Wei"])
+    assert "New: 0" in quiz(QUICK, ['"Li, Wei"'])
+
+
 def test_a_damaged_secret_is_refused_and_left_alone(home, quiz):
     shutil.rmtree(home)
     quiz(QUICK, ["A"])

@@ -30,7 +30,8 @@ def read_names(path: Path) -> list[str]:
     is_table = len(rows) > 1 and all(re.search(r"[,;]\S|,.*,.*,", line) for line in rows.values())
     found: list[str] = []
     for number, line in rows.items():
-        cells = next(csv.reader([line[: 2 * MAX_LENGTH]])) if is_csv else [line]
+        is_quoted = re.fullmatch(r'"([^"]|"")*"', line)  # as a spreadsheet saves a comma
+        cells = next(csv.reader([line[: 2 * MAX_LENGTH]])) if is_csv or is_quoted else [line]
         name = unicodedata.normalize("NFC", " ".join(cells[0].split()))
         where = f"{path}, line {number}: {line[:60]!r}"
         if "\t" in line or any(cells[1:]) or (is_csv and ";" in line) or (is_table and not is_csv):

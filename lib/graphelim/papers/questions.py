@@ -76,6 +76,7 @@ def workload(problem: Problem) -> Hashable:
         tuple(sorted((step.kind, len(step.cells), len(step.tables)) for step in steps)),
         sum(len(step.answer) for step in steps if step.kind in ("nodes", "edges")),
         tuple(plan_graph(graph, step.answer).width for step in steps if step.kind == "order"),
+        tuple(step.answer[0] for step in steps if step.cells == ["width"]),
     )
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -58,6 +59,15 @@ def make_quiz(
     seed = digest(read_secret(secret), name, label, *map(str, questions))
     issued = _read_record(folder, seed, questions) if earlier and not replace else {}
 
+    if earlier and replace:
+        with suppress(GraphElimError):
+            issued = _read_record(folder, seed, questions)
+        if issued:
+            raise GraphElimError(
+                f"The quiz in {folder} has these drills already, so --replace would give the same "
+                "questions. For new ones, add --label with a new word."
+            )
+
     students = students_of(names)
     dealt = deal(seed, questions, students, issued)
     title = _title(name, label)
@@ -78,6 +88,8 @@ def make_quiz(
     for student in students:
         if student.name and student.namesakes == 1:
             print(f"{student.name} is on several lines, and has a different paper for each.")
+        elif student.name and Student(student.name, 1) in issued.keys() - students:
+            print(f"Several students had the name {student.name}. This is the first one's paper.")
     if issued:
         new, gone = len(dealt) - len(issued), len(dealt) - len(students)
         print(f"Papers as before: {len(students) - new}. New: {new}. Only in the key: {gone}.")
@@ -124,5 +136,5 @@ def _read_record(folder: Path, seed: str, questions: Sequence[Question]) -> dict
 def _conflict(folder: Path, fault: str) -> GraphElimError:
     return GraphElimError(
         f"The quiz in {folder} may have been printed, and {fault}. For a second quiz beside it, "
-        "add --label with a new word. To start again, add --replace, which keeps the old key."
+        "add --label with a new word. To replace it, add --replace, which keeps the old key."
     )

@@ -61,9 +61,6 @@ def deal(
         if student in dealt:
             continue
         beside = [dealt[s] for s in students[max(place - 1, 0) : place + 2] if s in dealt]
-        rng = Random(digest(seed, *student))
-        number = next(n for _ in count() if (n := rng.randrange(1000, 10000)) not in numbers)
-        numbers.add(number)
         sources, problems = [], []
         for i, question in enumerate(questions):
             near = {part for variant in beside for part in _parts(variant.problems[i])}
@@ -72,6 +69,9 @@ def deal(
             used[_whole(problem)] += 1
             sources.append(source)
             problems.append(problem)
+        rng = Random(digest(seed, *student, sources))  # other problems get another number
+        number = next(n for _ in count() if (n := rng.randrange(1000, 10000)) not in numbers)
+        numbers.add(number)
         dealt[student] = Variant(number, sources, problems)
     return dealt
 
