@@ -29,6 +29,7 @@ def test_a_link_opens_a_network_beside_the_readers_own_drawing(host):
     page.goto("about:blank")
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(link)
+    assert root.locator("> [inert]").count() == 1  # until the network has opened
     expect(root.locator("[data-node][aria-label=Burglary]")).to_contain_text("0.284")
     button(root, "Stepper").click()
     root.get_by_role("slider", name="step", exact=True).press("End")

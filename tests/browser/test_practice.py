@@ -57,3 +57,7 @@ def test_a_drill_is_answered_in_the_book_at_a_phones_width(site):
         drill.get_by_text(each.steps[1].prompt).wait_for()
         assert drill.locator("[data-cell]").first.input_value() == ""
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        drill.get_by_role("button", name="New problem").click()
+        page.wait_for_function("!location.hash.endsWith('problem=12')")
+        page.evaluate("location.hash = 'drill=unknown&level=7'")
+        expect(page.get_by_text("This link is damaged")).to_be_in_viewport(timeout=30_000)

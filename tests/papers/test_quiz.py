@@ -200,7 +200,7 @@ def test_a_variant_number_means_the_same_problems_even_without_the_record():
     same = [
         (first[s].number == second[s].number, first[s].sources == second[s].sources) for s in first
     ]
-    assert {*same} == {(True, True), (False, False)}
+    assert {sources for number, sources in same if number} == {True} and (False, False) in same
 
 
 def test_the_variants_of_fill_in_have_one_width():

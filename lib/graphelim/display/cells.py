@@ -70,6 +70,8 @@ def _respond(widget: Live, kind: str, value: Any) -> dict[str, Any]:
     else:
         widget.respond(kind, value)
     view = _state(widget)
+    if kind == "act" and widget.address and not widget.problem:
+        view["address"] = widget.address
     if isinstance(widget, TextBox) and kind != "type" and widget.box.value != typed:
         view["text"] = widget.box.value  # the widget wrote in its own box
     return view

@@ -57,6 +57,7 @@ class Drill(Live):
         if level not in self._attempts or self._attempts[level].number != number:
             self._attempts[int(level)] = Attempt(opened, int(number))
         self.level, self._layouts, self.solution_shown = int(level), {}, False
+        self.address = f"{self.fragment}level={level}&problem={number}"
 
     def act(self, key: Key, text: str = "", how: str = "") -> None:
         self._popup, self._autofocus, refusal = "", False, ""
@@ -90,8 +91,7 @@ class Drill(Live):
                     raise GraphElimError("A problem's number has 1 to 18 digits, such as 12.")
                 self._open(self.level, int(text))
             case ["copy"]:
-                address = f"{self.fragment}level={self.level}&problem={attempt.number}"
-                link = link_field(f"notebooks/practice.html#{address}")
+                link = link_field(f"notebooks/practice.html#{self.address}")
                 inside = link + bar(button(["close"], "Close"))
                 self._popup = tag("div", inside, class_="ge-popup", data_press=self.view.clicks)
             case ["link"]:

@@ -35,6 +35,7 @@ class Live(ipywidgets.VBox):  # type: ignore[misc]
 
     _copied: tuple[str, ...] = "frame", "_choices"  # in one snapshot, so that they share objects
     fragment = ""  # in the book, an address whose fragment starts so becomes the act ["link"]
+    address = ""  # the fragment that opens what is on show, which the book puts in its address
     _resets_sliders = True  # not where they choose the problem that Reset starts again
 
     def __init__(

@@ -15,6 +15,7 @@ from ..inputs.numerals import Numeral, read_number
 from .problem import Fault, ProblemStep
 
 CARRIED = 1e-3  # the relative error that working from four-figure tables can cause
+NEAR = 0.04  # the relative error that rounding along the way can cause
 MAX_EXPLAINED = 3  # wrong choices in one verdict
 
 
@@ -146,6 +147,8 @@ def ask(
             said += f". Your answer is what you get by {', or by '.join(known)}"
         elif all(rounds_to(right[i], typed[i], figures=1) for i in wrong):
             said += ", or given to fewer than two significant figures"
+        elif all(math.isclose(right[i], typed[i].value, rel_tol=NEAR) for i in wrong):
+            said += ", though close. Round only at the end, and never a whole number"
         return Fault(f"{said}.", wrong, f"{'For' if cells[1:] else 'Here:'} {lines[wrong[0]]}.")
 
     answer = [number(x).replace(",", "") for x in right]

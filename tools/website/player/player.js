@@ -118,6 +118,8 @@ function play(root) {
       const refusal = (error) => (console.error(error), { problem: FAILED, stale: true });
       const state = await Promise.resolve(ask(event)).catch(refusal);
       if ("text" in state && !queued("type")) box.value = state.text;
+      if (state.address && location.hash !== `#${state.address}`)
+        history.replaceState(null, "", `#${state.address}`);
       if (state.explorer) showExplorer(explorer, state.explorer);
       if (event.value?.key?.[0] === "link") root.geOpened = event.value.text;
       const clicks = model.get("clicks") + ["click", "act"].includes(event.kind);

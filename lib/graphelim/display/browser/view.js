@@ -142,9 +142,10 @@ function render({ model, el }) {
     notice.classList.toggle("ge-problem", !isLate);
     notice.classList.toggle("ge-said", Boolean(words.textContent));
     retry.hidden = !model.get("failed");
+    const isOpening = late && pending.some((x) => x?.key?.[0] === "link");
     el.classList.toggle(
       "ge-stale",
-      model.get("stale") || (isLate && !isShown()) || (late && !pending.length),
+      isOpening || model.get("stale") || (isLate && !isShown()) || (late && !pending.length),
     );
   }
 
