@@ -6,9 +6,10 @@ import re
 import shutil
 import subprocess
 import sys
-from itertools import combinations, pairwise, product
+from itertools import combinations, islice, pairwise, product
 from math import prod
 
+import networkx as nx
 import pytest
 
 from graphelim import practice
@@ -201,6 +202,21 @@ def test_a_variant_number_means_the_same_problems_even_without_the_record():
         (first[s].number == second[s].number, first[s].sources == second[s].sources) for s in first
     ]
     assert {sources for number, sources in same if number} == {True} and (False, False) in same
+
+
+@pytest.mark.parametrize("level", [1, 2, 3])
+def test_a_junction_tree_on_a_paper_is_the_only_one(level):
+    for problem in problems("junction-tree", level, 4):
+        graph = nx.Graph()
+        graph.add_weighted_edges_from((a, b, len(a & b)) for a, b in combinations(problem.graph, 2))
+        first, second = islice(nx.SpanningTreeIterator(graph, minimum=False), 2)
+        assert first.size("weight") > second.size("weight")
+
+
+def test_an_assignment_on_a_paper_is_the_only_most_probable_one():
+    for problem in problems("most-probable", 1, 12):
+        judge = problem.steps[-1].judge
+        assert sum(not judge([*states]) for states in product("01", repeat=3)) == 1
 
 
 def test_the_variants_of_fill_in_have_one_width():

@@ -79,8 +79,8 @@ def key_html(title: str, questions: Sequence[Question], dealt: Mapping[Student, 
     heads = "".join(f"<th>{i}. {q.drill}</th>" for i, q in enumerate(questions, 1))
     body = (
         f'<main class="key"><h1>Key: {escape(title)}</h1><h2>Answers</h2>'
-        "<p>A table is listed row by row, in the order of its states. Any other optimal "
-        "order or junction tree, or side of a tie, is right too. The last two nodes of an order "
+        "<p>A table is listed row by row, in the order of its states. Any other order "
+        "of the optimal width is right too. The last two nodes of an order "
         "add no fill-in, and are not listed.</p>"
         f"<table><thead><tr><th>Variant</th>{heads}</tr></thead>{''.join(rows)}</table>"
         f'<h2 class="worked">Worked solutions</h2>'

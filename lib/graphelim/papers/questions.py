@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
+from itertools import combinations, product
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import practice
 from ..core.triangulation import plan_graph
@@ -85,6 +86,22 @@ def usual_workload(question: Question) -> Hashable:
     """The commonest workload at this level. It depends on neither the secret nor the class."""
     counts = Counter(workload(question.problem(number)) for number in range(SAMPLE))
     return counts.most_common(1)[0][0]
+
+
+def has_tie(question: Question, problem: Problem) -> bool:
+    """Whether another assignment or tree is right too, which a marker would have to check."""
+    step = problem.steps[-1]
+    others: Iterable[list[Any]] = []
+    if question.drill == "most-probable":
+        others = map(list, product("01", repeat=len(step.answer)))
+    elif question.drill == "junction-tree":  # two maximum spanning trees are linked by swaps
+        new = {*map(frozenset, combinations(problem.graph, 2))} - {*map(frozenset, step.answer)}
+        others = (
+            [*rest, (*edge,)]
+            for rest in combinations(step.answer, len(step.answer) - 1)
+            for edge in new
+        )
+    return any(other != [*step.answer] and not step.judge(other) for other in others)
 
 
 class Answer(NamedTuple):

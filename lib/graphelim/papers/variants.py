@@ -9,10 +9,10 @@ from typing import NamedTuple
 from ..drawing.document import Graph
 from ..practice.problem import Problem
 from ..tuned.progress import with_progress
-from .questions import Question, answers, draw_number, panels, usual_workload, workload
+from .questions import Question, answers, draw_number, has_tie, panels, usual_workload, workload
 from .secret import digest
 
-MAX_TRIES = 30  # problems of the right workload, after which the least similar one is taken
+MAX_TRIES = 30  # problems of the right workload, after which the best one is taken
 
 
 class Student(NamedTuple):
@@ -65,7 +65,7 @@ def deal(
         for i, question in enumerate(questions):
             near = {part for variant in beside for part in _parts(variant.problems[i])}
             rng = Random(digest(seed, *student, i))
-            source, problem = _least_similar(_candidates(question, rng), near, used)
+            source, problem = _best(question, rng, near, used)
             used[_whole(problem)] += 1
             sources.append(source)
             problems.append(problem)
@@ -83,15 +83,15 @@ def _candidates(question: Question, rng: Random) -> Iterator[tuple[int, Problem]
             yield source, problem
 
 
-def _least_similar(
-    candidates: Iterator[tuple[int, Problem]], near: set[str], used: Counter[str]
+def _best(
+    question: Question, rng: Random, near: set[str], used: Counter[str]
 ) -> tuple[int, Problem]:
     tried = []
-    for source, problem in islice(candidates, MAX_TRIES):
-        similarity = len(near & _parts(problem)), used[_whole(problem)]
-        if similarity == (0, 0):
+    for source, problem in islice(_candidates(question, rng), MAX_TRIES):
+        faults = has_tie(question, problem), len(near & _parts(problem)), used[_whole(problem)]
+        if not any(faults):
             return source, problem
-        tried.append((similarity, source, problem))
+        tried.append((faults, source, problem))
     return min(tried, key=lambda entry: entry[0])[1:]
 
 
