@@ -6,7 +6,7 @@ told from what a student wrote. `tools/refresh.py` and `tools/site.py` add each 
 
 import json
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .notebooks import Cell, Notebook, digest, edition_of, is_handout, role, source, stamp_of, tags
@@ -78,7 +78,12 @@ def _edition_entry(name: str, edition: int, cell: Cell) -> str:
 
 def _text_entry(name: str, cell: Cell) -> str:
     """An answer that repeats a cell of the lesson is still the student's."""
-    return digest(name, "answer" in tags(cell), source(cell).strip().splitlines())
+    return _text_digest(name, "answer" in tags(cell), source(cell))
+
+
+@lru_cache(maxsize=2048)  # a merge reads the same cells in every version of the history
+def _text_digest(name: str, is_answer: bool, text: str) -> str:
+    return digest(name, is_answer, text.strip().splitlines())
 
 
 def identify(notebook: Notebook, titles: Mapping[str, str]) -> str | None:
