@@ -1,7 +1,8 @@
 """Explore your own model, graph or file.
 
-`widget` switches pages, under the controls of `header`. `files` reads a file, `links` a link, and
-`subject` holds the model or graph. `structure`, `orderings`, `steps` and `evidence` are pages.
+`widget` has the controls of `header`, and `pages` switches pages. `files` reads a file,
+`links` a link, and `subject` holds the model or graph. `structure`, `orderings`, `steps` and
+`evidence` are pages.
 `editor` is the Edit page. It changes a `draft` by what `typed` reads, shows it with `canvas` and
 `cards`, keeps it and its history with `drawings`, and hands it on through `converting`.
 """
