@@ -49,6 +49,10 @@ def test_a_drawing_is_made_by_hand_and_its_undo_outlives_the_kernel(tmp_path):
         root.get_by_label("<b>Smoke = no, Mary = no").evaluate(PASTE, "0.9\t0.1\r\n0.2\t0.8\r\n")
         expect(root.get_by_label("<b>Smoke = yes, Mary = yes")).to_have_value("0.8")
 
+        root.get_by_label("<b>Smoke = no, Mary = no").click()
+        keys.type("1\n")
+        expect(root.get_by_label("<b>Smoke = yes, Mary = no")).to_have_attribute("placeholder", "0")
+
         root.locator(".ge-canvas").focus()
         keys.type("nKeys\ne")
         node(root, "Keys").wait_for()
@@ -76,7 +80,7 @@ def test_a_drawing_is_made_by_hand_and_its_undo_outlives_the_kernel(tmp_path):
         page = open_notebook("draw", size=(1280, 1300), restart=True)
         root = page.locator(".ge-live").first
         node(root, "Finger").click()
-        for _ in range(10):  # the deletion and its undoing are two of these
+        for _ in range(9):
             page.keyboard.press("Control+z")
         expect(state(root, "Burglary", "yes")).to_contain_text("0.284")
         expect(node(root, "<b>Smoke")).to_have_count(0)

@@ -130,6 +130,7 @@ def test_a_blank_fills_itself_in_and_a_typed_entry_is_not_hidden():
         "0,6\t0,4\n25%\t75%",
         "0.6,0.4\n1/4,0.75",
         "0.6\n0.25\n",
+        "P(B=yes | A)\n0.4\n0.75",
         "A\tyes\nyes\t0.75\nno\t0.4",
         "yes\tno\n0.4\t0.6\n0.75\t0.25",
         "yes\t0.25\t0.75\nno\t0.6\t0.4",
@@ -212,7 +213,7 @@ def test_a_larger_potential_keeps_its_other_edges():
 @pytest.mark.parametrize("seed", range(3))
 def test_undo_reaches_every_earlier_state_through_restarts_and_second_tabs(seed):
     rng, (_, editor) = Random(seed), drawn()
-    tabs, seen = [editor], set()
+    tabs, seen, lesser = [editor], set(), set()
     for step in range(40):
         editor = rng.choice(tabs)
         nodes = [*editor.draft.states] or ["none"]
@@ -225,7 +226,9 @@ def test_undo_reaches_every_earlier_state_through_restarts_and_second_tabs(seed)
             + [(["entry", 0, 0, 0], f"0.{x}"), (["states", 0], "p, q, yes")] * bool(places)
         )
         editor.act(key, text)
-        seen.add(json.dumps(to_content(editor.draft)))
+        (lesser if key[0] in ("delete", "directed") else seen).add(
+            json.dumps(to_content(editor.draft))
+        )
         assert shown(editor) if not editor.problem else editor.view.value
         tabs = [tabs[-1], show.explore().live] if step % 9 == 0 else tabs
     editor = show.explore().live
@@ -233,7 +236,21 @@ def test_undo_reaches_every_earlier_state_through_restarts_and_second_tabs(seed)
     while editor.drawing.undo:
         editor.undo()
         seen.discard(json.dumps(to_content(editor.draft)))
-    assert not seen and not editor.draft.states and files() == ["untitled.drawing.json"]
+    assert seen <= lesser and not editor.draft.states and files() == ["untitled.drawing.json"]
+
+
+def test_a_deletion_that_was_undone_does_not_come_back():
+    explorer, editor = drawn()
+    for key in ["delete", "node", "A"], ["undo"], ["add"], ["undo"], ["undo"]:
+        editor.act(key)
+    assert [*explorer.graph.edges] == [("A", "B")]
+
+
+def test_a_tab_says_that_another_has_renamed_its_drawing():
+    _, editor = drawn()
+    show.explore().live.act(["title"], "other")
+    editor.act(["add"])
+    assert "this is now a copy" in editor.view.value and len(files()) == 2
 
 
 def test_no_edit_moves_another_node():

@@ -120,6 +120,12 @@ function fields(stage, act, unanswered, site) {
     if (pressed && pressable(event)?.dataset.key === pressed) press(pressable(event));
     pressed = null;
   });
+  // The first click on a number selects it, as in a spreadsheet, so that typing replaces it.
+  let entered;
+  stage.addEventListener("pointerdown", ({ target }) => {
+    entered = target.matches("[data-cell]") && target !== document.activeElement && target;
+  });
+  stage.addEventListener("click", ({ target }) => target === entered && !typing && target.select());
   stage.addEventListener("click", (event) => event.detail === 0 && press(pressable(event)));
   stage.addEventListener("keydown", (event) => {
     const { target, key } = event;

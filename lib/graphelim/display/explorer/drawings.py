@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,13 +87,14 @@ class Drawing:
         return True
 
     def edit(self, draft: Draft) -> bool:
-        """Return whether anything changed. What was undone before stays within reach of undo."""
+        """Return whether anything changed. Undone edits but deletions stay within reach of undo."""
         if (old := _text(self.draft)) == (new := _text(draft)):
             return False
         texts = [old]
         while self.redo:
             texts.append(self.redo.pop().apply(texts[-1]))
-        texts += [old, new] if texts[1:] else [new]
+        is_all_deletion = all(_size(a) > _size(b) for a, b in pairwise(texts))
+        texts = [old, new] if is_all_deletion else [*texts, old, new]
         self.undo += map(Change.between, texts[1:], texts)
         excess = sum(len(x.text) + 30 for x in self.undo) - MAX_HISTORY
         while excess > 0 and self.undo[1:]:
@@ -151,6 +152,11 @@ def name_of(path: Path) -> str:
 
 def _is_taken(name: str, folder: Path = Path()) -> bool:
     return name.casefold() in (name_of(path).casefold() for path in saved(folder))
+
+
+def _size(text: str) -> int:
+    """A count that falls when a node or an edge is deleted."""
+    return sum(len(table["scope"]) for table in json.loads(text)["tables"])
 
 
 def _text(draft: Draft) -> str:

@@ -50,6 +50,8 @@ class Editor(Live):
         before, name, problem = self.draft, self.drawing.name, ""
         self._news = self._download = ""
         try:
+            if self.drawing.path and not (self.drawing.path.exists() or self._unsaved):
+                self._news = f"{name} was renamed or deleted elsewhere, so this is now a copy."
             if self.drawing.refresh():
                 news = "Changes from another tab or cell have been taken up."
                 if key[0] in ("undo", "redo") or _target(before, key) != _target(self.draft, key):

@@ -135,12 +135,15 @@ def _is_entry(text: str) -> bool:
 
 
 def _place(label: str, v: str, choices: Sequence[str]) -> int:
-    """Which choice a label such as "yes" or "Rain = yes" names."""
+    """Which choice a label such as "yes", "Rain = yes" or "P(yes)" names."""
+    bare = re.sub(
+        rf"(?i)^{re.escape(v)} *= *", "", re.sub(r"(?i)^p\((.*?) *(\|.*)?\)$", r"\1", label)
+    )
     for same in str, str.casefold:
-        wanted = {same(label), same(re.sub(rf"(?i)^{re.escape(v)} *= *", "", label))}
+        wanted = {same(label), same(bare)}
         if len(found := [k for k, x in enumerate(choices) if same(x) in wanted]) == 1:
             return found[0]
     raise GraphElimError(
-        f"The pasted label “{label[:40]}” is not one of {names(choices)}. Paste the numbers "
-        "alone, or use the table's own labels."
+        f"The pasted label “{label[:40]}” is not one of {names(choices)}. Lay the table out "
+        "as it is here, with a column for each of the node's states."
     )
