@@ -55,7 +55,8 @@ def pasted_cells(text: str) -> list[list[str]]:
     ([['0,9', '0,1'], ['', '1']], [['0.9', '0.1'], ['0.2', '0.8']])
     """
     lines = text.rstrip("\r\n").splitlines()
-    if "\t" in text:
+    is_headed_column = text[:1].isalpha() and all(DECIMAL.fullmatch(x.strip()) for x in lines[1:])
+    if "\t" in text or is_headed_column:
         return [[cell.strip() for cell in line.split("\t")] for line in lines]
     between = r"\s*[,;]\s*|\s+" if "." in text else r"\s*;\s*|,?\s+"
     return [re.split(between, re.sub(r"\s*(/)\s*|\s+(%)", r"\1\2", x.strip())) for x in lines]
