@@ -154,7 +154,7 @@ def test_a_restart_stops_each_widget_until_its_cell_runs_again(page):
     widgets.first.locator("[inert]").first.wait_for(state="attached")
     for widget in widgets.all():
         assert "Run the cells again" in message(widget)
-        assert widget.locator(".ge-stage").evaluate("stage => !!stage.closest('[inert]')")
+        assert widget.locator(".ge-stage").last.evaluate("stage => !!stage.closest('[inert]')")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     output(page, 1).get_by_text("up at 0").wait_for()
     output(page, 1).get_by_role("button", name="Next step").click()

@@ -118,7 +118,7 @@ def test_the_check_finds_a_cropped_figure_and_a_small_label(open_page):
 def test_a_large_graph_pans_in_a_box_that_opens_on_its_marked_node(open_page):
     graph = examples.hepar2().graph
     live = show.Live(lambda: show.draw_graph(graph, query="carcinoma"))
-    html = figures.player_html(live, "", 0, lambda _: "none")
+    html = figures.player_html(live, "figure", frames="none")
     page = open_page("search.html", PHONE)
     page.set_content(
         f"<style>{figures.player_style()}</style>{html}<script>{figures.player_script()}</script>"

@@ -132,7 +132,7 @@ def test_upload_pan_zoom_and_find(open_notebook):
     pane = explorer.locator(".ge-pane")
     place = "x => [x.scrollLeft, x.scrollTop, x.firstChild.clientWidth].map(Math.round).join()"
     views = [pane.evaluate(place)]
-    explorer.get_by_placeholder("Find a node").fill("jaund")
+    explorer.get_by_role("combobox", name="Find a node").fill("jaund")
     assert explorer.locator(".ge-found").get_attribute("aria-label") == "jaundice"
     views.append(pane.evaluate(place))
     node(explorer, "Zoom in").click()

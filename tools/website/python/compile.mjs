@@ -12,7 +12,7 @@ process.on("uncaughtException", (error) => {
 const pyodide = await loadPyodide();
 pyodide.mountNodeFS("/build", process.cwd());
 pyodide.runPython(`
-import compression.zstd, hashlib, importlib, io, pathlib, site, sys, zipfile
+import compression.zstd, difflib, hashlib, importlib, io, pathlib, site, sys, textwrap, zipfile
 
 pathlib.Path("/build/needed-first.txt").write_text(" ".join(sys.modules))
 import pkgutil, py_compile

@@ -105,7 +105,10 @@ function render({ model, el }) {
     report();
   }
 
+  let drawn;
   function draw() {
+    if (drawn === model.get("value")) return;
+    drawn = model.get("value");
     const focused = nodes.includes(document.activeElement);
     const [before, height] = [picturesIn(stage), stage.offsetHeight];
     pane.remember();
@@ -158,6 +161,7 @@ function render({ model, el }) {
   }
 
   function answered() {
+    draw(); // one message changes both, and a notebook tells of them in any order
     const wasWaiting = pending.length > 0;
     [pending, clicks] = [unanswered(), model.get("clicks")];
     form.update(wasWaiting && !pending.length);
