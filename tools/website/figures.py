@@ -115,8 +115,7 @@ def picture_html(value: Any) -> str:
 def pack_frames(widget: Live) -> bytes | None:
     """Every frame, with the last slider changing fastest. A refused one is its sentence."""
     counts = [len(slider.choices) for slider in widget.sliders]
-    is_used_by_hand = widget.view.clickable or "data-key" in widget.view.value
-    if is_used_by_hand or isinstance(widget, TextBox) or math.prod(counts) > MAX_POSITIONS:
+    if widget.view.clickable or isinstance(widget, TextBox) or math.prod(counts) > MAX_POSITIONS:
         return None
     for slider in widget.sliders:
         slider.unobserve(widget.redraw, "index")  # one frame for a position, and not one for a move

@@ -170,8 +170,6 @@ function fields(stage, act, unanswered, site) {
       for (const x of isReply ? all(stage, "[data-auto]") : []) {
         if (x.dataset.auto === "copy") copyLink(x, site);
         else if (x.dataset.auto === "click") x.click();
-        else if (x.dataset.auto === "reveal")
-          x.scrollIntoView({ block: "nearest", inline: "nearest" });
         else if (!typing) (x.focus(), x.select?.());
         delete x.dataset.auto;
       }

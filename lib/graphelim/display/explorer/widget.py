@@ -41,10 +41,10 @@ class Explorer(Pages):
         self.add_class("ge-live")
         self.view.on_msg(lambda _, event, __: self.respond(event["kind"], event.get("value")))
         self._open_drawing(Drawing(Draft()))
-        if (
-            start := thing if thing is not None else next(iter(drawings.saved()), None)
-        ) is not None:
-            self.load(start)
+        if thing is not None:
+            self.load(thing)
+        elif saved := drawings.saved():
+            self.load(saved[0])
         if self.subject and evidence:
             with self._showing_errors():
                 self._add_evidence(evidence)
